@@ -15,6 +15,7 @@ import { WORKLOADS } from './workloads.js';
 const PEERS = { 'pg-boss': 'pg-boss', 'graphile-worker': 'Graphile Worker', dbos: 'DBOS' };
 /** The scripts in parts/. Those that take minutes, or repeat themselves, run once. */
 const PARTS = {
+  costs: { title: 'Where the time goes' },
   steady: { title: 'Steady load, with the purge running', once: true },
   stored: { title: 'With many finished runs stored', once: true },
   waiting: { title: 'With many runs waiting', once: true },

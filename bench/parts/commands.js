@@ -28,6 +28,9 @@ async function ready(url, ...args) {
   return time;
 }
 
+await report('Node itself, doing nothing', undefined, () =>
+  timed(() => execFileSync(process.execPath, ['-e', '0'])),
+);
 await report('`--help`', 0.15, () => command(['--help']));
 await report('`validate` of one step', 0.3, () => command(['validate', 'one.yaml']));
 const server = await startServer(databaseUrl, []);

@@ -52,7 +52,6 @@ for (const [title, limit, make] of SHAPES) {
   const [phase, growth] = Object.keys(large)
     .map((key) => [key, large[key] / small[key]])
     .sort((a, b) => b[1] - a[1])[0];
-  console.error(small, large);
   figure(`${size.toLocaleString('en')} ${title}: seconds to load and validate`, large.load / 1000);
   figure('Seconds to run', large.run / 1000);
   figure('Seconds to show', large.show / 1000);

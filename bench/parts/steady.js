@@ -22,7 +22,7 @@ const clients = range(CLIENTS, async () => {
 
 // Every step that ran has one audit entry, and those are never purged.
 const SIZES = `
-  select (select coalesce(max(id), 0) from signalbox.audit)::float8 as entries,
+  select (select last_value from signalbox.audit_id_seq)::float8 as entries,
     pg_total_relation_size('signalbox.audit') / 1e6 as audit,
     (select sum(pg_total_relation_size('signalbox.' || name)) from unnest('{runs,steps,logs,log_ends}'::text[]) name) / 1e6 as tables`;
 const start = performance.now();

@@ -4,24 +4,33 @@ import { databaseUrl, figure, isQuick, median, percentile, query, range, samples
 import { startServer } from '../server.js';
 import { chain } from '../workloads.js';
 
-const [RUNS, BURST, ROUNDS, ASKS] = isQuick ? [5000, 100, 1, 3] : [1_000_000, 1000, 5, 40];
+const [RUNS, BURST, WARM_UPS, ROUNDS, ASKS] = isQuick ? [5000, 100, 1, 1, 3] : [1_000_000, 1000, 2, 9, 40];
 const [ORIGINALS, DAY_MS] = [100, 86_400_000];
 const STEP_MS = Math.floor((10 * DAY_MS) / (RUNS / ORIGINALS));
 
 const rare = { ...workflowOf(chain(1)), name: 'rare', project: 'quiet' };
 const server = await startServer(databaseUrl, [ORDINARY, workflowOf(chain(10)), rare]);
 
-async function rateOfA() {
-  const burst = async () => {
-    await server.call(
+/** It takes turns with a server on an empty database, so that a slow minute hits both. */
+async function shareOfEmptyRate() {
+  const emptyUrl = new URL('empty', databaseUrl).href;
+  await query('create database empty');
+  const servers = [await startServer(emptyUrl, [workflowOf(chain(10))]), server];
+  const burst = async ({ call, allEnded }) => {
+    await call(
       'POST',
       'runs',
       range(BURST, () => ({ workflow: 'chain-10' })),
     );
-    await server.allEnded();
+    await allEnded();
   };
-  await burst();
-  return (BURST * 10 * 1000) / median(await samples(ROUNDS, () => timed(burst)));
+  const shares = await samples(WARM_UPS + ROUNDS, async () => {
+    const [empty, full] = await samples(2, (index) => timed(() => burst(servers[index])));
+    return empty / full;
+  });
+  await servers[0].stop();
+  await query('drop database empty with (force)');
+  return median(shares.slice(WARM_UPS));
 }
 
 /** Copies real runs, with their steps, logs and audit entries, back over ten days. */
@@ -54,12 +63,13 @@ async function multiply(ids) {
       [ids],
     );
   }
-  await query('vacuum analyze');
+  // What autovacuum would have done over those days.
+  await query('vacuum analyze signalbox.runs, signalbox.steps, signalbox.logs');
+  await query("analyze signalbox.audit; select brin_summarize_new_values('signalbox.audit_by_range')");
   await query('checkpoint');
 }
 
 const needle = await server.run({ workflow: 'rare' });
-const before = await rateOfA();
 const originals = await server.call('POST', 'runs', range(ORIGINALS, ordinaryLaunch));
 await server.allEnded();
 await multiply(originals.map(({ id }) => id));
@@ -68,9 +78,13 @@ figure(
   'Size of the database, GB',
   Number((await query('select pg_database_size(current_database()) as size')).size) / 1e9,
 );
-figure('Workload A through HTTP, as a percentage of its rate before', (100 * (await rateOfA())) / before, {
-  least: 80,
-});
+figure(
+  'Workload A through HTTP, as a percentage of its rate on an empty database',
+  100 * (await shareOfEmptyRate()),
+  {
+    least: 80,
+  },
+);
 
 const daysAgo = (days) => new Date(Date.now() - days * DAY_MS).toISOString();
 const [middle] = (await server.admin('GET', `runs?until=${daysAgo(5)}&limit=1`)).items;
@@ -125,7 +139,6 @@ for (const [title, routes] of Object.entries(ROUTES)) {
     }
   }
   const [[route, slowest]] = times.sort((a, b) => b[1] - a[1]);
-  console.error(times.slice(0, 12));
   figure(
     `${title}: p95 in ms of the slowest of ${routes.length}, \`${route.replace(/=?[\da-f-]{36}|=\d{4}-[^&]+/g, '…')}\``,
     slowest,

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import { allOf, type Db, rowsOf, storableText } from '../database/database.ts';
 import { allPages, type Page, pageOf, type PageRequest } from '../database/page.ts';
@@ -26,6 +26,7 @@ export type AuditNote = Pick<AuditEntry, 'actor' | 'action' | 'target'> &
   Partial<Pick<AuditEntry, 'project' | 'run' | 'status' | 'outputs' | 'error'>>;
 
 export interface AuditFilter {
+  entry?: string;
   run?: string;
   actor?: string;
   action?: string;
@@ -70,14 +71,23 @@ export async function recordAudit(tx: Db, ...notes: AuditNote[]): Promise<void> 
   );
 }
 
+/** An entry's id is its place in the log: its time in milliseconds, and a serial number. */
+export const AUDIT_ID = /^\d{1,14}-\d{1,15}$/;
+
+function placeOf(id: string): RawBuilder<unknown> {
+  const [time, serial] = id.split('-');
+  return sql`(${new Date(Number(time))}, ${serial})`;
+}
+
 export async function readAudit(db: Db, filter: AuditFilter & PageRequest): Promise<Page<AuditEntry>> {
-  const { run, actor, action, target, status, projects, since, until, cursor, limit } = filter;
+  const { entry, run, actor, action, target, status, projects, since, until, cursor, limit } = filter;
   const [beyond, direction] = filter.order === 'oldest' ? [sql`>`, sql`asc`] : [sql`<`, sql`desc`];
   const rows = await rowsOf(
     db,
     sql<Omit<AuditEntry, 'at' | 'links'> & { at: Date }>`
       select id, at, actor, action, target, project, run_id as run, status, outputs, error from signalbox.audit
       where ${allOf(
+        entry !== undefined && sql`(at, id) = ${placeOf(entry)}`,
         run !== undefined && sql`run_id = ${run}`,
         actor !== undefined && sql`actor = ${actor}`,
         action !== undefined && sql`action in (${action}, ${`${action}@v1`})`,
@@ -87,11 +97,16 @@ export async function readAudit(db: Db, filter: AuditFilter & PageRequest): Prom
         projects && sql`project = any(${projects}::text[])`,
         since !== undefined && sql`at >= ${since}`,
         until !== undefined && sql`at < ${until}`,
-        cursor !== undefined && sql`id ${beyond} ${cursor}`,
+        cursor !== undefined && sql`(at, id) ${beyond} ${placeOf(cursor)}`,
       )}
-      order by id ${direction} limit ${limit + 1}`,
+      order by at ${direction}, id ${direction} limit ${limit + 1}`,
   );
-  const entries = rows.map((row) => ({ ...row, at: row.at.toISOString(), links: linksIn(row.outputs) }));
+  const entries = rows.map((row) => ({
+    ...row,
+    id: `${row.at.getTime()}-${row.id}`,
+    at: row.at.toISOString(),
+    links: linksIn(row.outputs),
+  }));
   return pageOf(entries, limit, ({ id }) => id);
 }
 

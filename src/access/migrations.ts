@@ -4,9 +4,10 @@ import type { Migrations } from '../database/migrate.ts';
 export const accessMigrations: Migrations = {
   '0001_access': `
     -- Entries outlive the runs that they name.
+    -- Nothing here dies. A vacuum would only offer the gaps in old pages to new entries, and so scatter those.
     create table signalbox.audit (
-      id bigint generated always as identity primary key,
-      at timestamptz not null default now(),
+      id bigint generated always as identity,
+      at timestamptz(3) not null default clock_timestamp(),
       run_id uuid,
       actor text not null,
       action text not null,
@@ -14,13 +15,15 @@ export const accessMigrations: Migrations = {
       project text,
       status text,
       outputs json,
-      error text
-    );
+      error text,
+      primary key (at, id) -- the log's order, so that a page of any period is found at once
+    ) with (autovacuum_vacuum_insert_threshold = -1);
     create index audit_by_run on signalbox.audit (run_id);
-    create index audit_outside_runs on signalbox.audit (id) where run_id is null;
-    -- Every step adds an entry, so its other columns get no B-tree. This is filled by vacuum, and costs a commit nothing.
+    create index audit_outside_runs on signalbox.audit (at, id) where run_id is null;
+    create index audit_unsuccessful on signalbox.audit (at, id) where status <> 'succeeded';
+    -- Every step adds an entry, so its other columns get no B-tree. This is filled in the background, and costs a commit nothing.
     create index audit_by_range on signalbox.audit using brin (
-      at, actor text_bloom_ops(n_distinct_per_range = 40), action text_bloom_ops(n_distinct_per_range = 40),
+      actor text_bloom_ops(n_distinct_per_range = 40), action text_bloom_ops(n_distinct_per_range = 40),
       target text_bloom_ops(n_distinct_per_range = 200), project text_bloom_ops(n_distinct_per_range = 40),
       status text_bloom_ops(n_distinct_per_range = 16)
     ) with (pages_per_range = 1024, autosummarize = on);

@@ -30,10 +30,17 @@ export async function rowsOf<Row>(db: Db, query: RawBuilder<Row>): Promise<Row[]
   return (await query.execute(db)).rows;
 }
 
-/** A process that is paused inside the transaction must not hold its rows for long. */
+/**
+ * A process that is paused inside the transaction must not hold its rows for long.
+ * Rows are found by their keys here. Left to statistics that lag behind a busy table, PostgreSQL would read all of it,
+ * or compile the query.
+ */
 export function inTransaction<Value>(db: Db, work: (tx: Db) => Promise<Value>): Promise<Value> {
   return db.transaction().execute(async (tx) => {
-    await sql`set local idle_in_transaction_session_timeout = '15s'`.execute(tx);
+    await sql`
+      set local idle_in_transaction_session_timeout = '15s'; set local enable_seqscan = off; set local jit = off`.execute(
+      tx,
+    );
     return work(tx);
   });
 }

@@ -35,7 +35,9 @@ export function paging<Cursor extends z.ZodType<string>>(
 }
 
 export const byKey = paging(z.base64url('is not a cursor of this list'));
-export const byNumber = paging(z.string().regex(/^\d{1,15}$/, 'is not a cursor of this list'));
+export const byPattern = (cursor: RegExp): ReturnType<typeof paging<z.ZodString>> =>
+  paging(z.string().regex(cursor, 'is not a cursor of this list'));
+export const byNumber = byPattern(/^\d{1,15}$/);
 
 export function pageSchema<Item extends z.ZodType>(
   item: Item,

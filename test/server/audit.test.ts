@@ -120,6 +120,10 @@ describeWith('PostgreSQL', 'the audit log', () => {
     expect(await entries(filter)).toEqual(all.filter(holds));
   });
 
+  it('finds one entry by its id', async () => {
+    expect(await entries(`entry=${all[3].id}`)).toEqual([all[3]]);
+  });
+
   it('splits at an instant', async () => {
     const middle = all.findIndex(({ action }) => action === 'user.sign-in');
     expect(await entries(`until=${all[middle].at}`)).toEqual(all.slice(0, middle));
@@ -136,7 +140,7 @@ describeWith('PostgreSQL', 'the audit log', () => {
     expect(paged).toEqual(order === 'oldest' ? all : all.toReversed());
   });
 
-  it.each(['run=1', 'cursor=x', 'since=yesterday', 'limit=0', 'actor=%00', 'order=random'])(
+  it.each(['run=1', 'entry=1', 'cursor=x', 'since=yesterday', 'limit=0', 'actor=%00', 'order=random'])(
     'refuses %s',
     async (filter) => {
       expect((await admin.send('GET', `audit?${filter}`)).body).toMatchObject({

@@ -3,6 +3,9 @@ import type { Migrations } from '../../database/migrate.ts';
 
 export const FENCED = 'SB001';
 
+/** At its default pace, vacuum frees room more slowly than a busy engine fills it. */
+const EAGER_VACUUM = 'autovacuum_vacuum_cost_delay = 0';
+
 // Data is `json`, which keeps key order and NUL where `jsonb` would not. Columns hold what may be shown;
 // where that is masked, `sealed` holds the real values, encrypted.
 // Rows that a commit writes have no foreign keys: each would add a query per row.
@@ -56,7 +59,7 @@ const TABLES = `
     error text,
     sealed text,
     constraint finished_when_ended check ((finished_at is not null) = (status > 'running'))
-  ) with (fillfactor = 50);
+  ) with (fillfactor = 50, ${EAGER_VACUUM});
   create index runs_queued on signalbox.runs ((coalesce(project, '')), queued_at) where queued_at is not null;
   create index runs_timed on signalbox.runs (wake_at) where wake_at is not null;
   create index runs_live on signalbox.runs (id) where finished_at is null;
@@ -90,7 +93,7 @@ const TABLES = `
     sealed text,
     primary key (run_id, step, item),
     constraint worker_only_while_running check (worker is null or status = 'running')
-  ) with (fillfactor = 50);
+  ) with (fillfactor = 50, ${EAGER_VACUUM});
 
   create table signalbox.logs (
     run_id uuid not null,
@@ -101,7 +104,7 @@ const TABLES = `
     attempt integer not null,
     text text not null, -- whole lines
     primary key (run_id, id)
-  );
+  ) with (${EAGER_VACUUM});
   create index logs_in_order on signalbox.logs (run_id, position);
   create table signalbox.log_ends (run_id uuid primary key, position integer not null);
 

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import {
+  AUDIT_ID,
   type AuditEntry,
   auditEntrySchema,
   type AuditFilter,
@@ -10,11 +11,12 @@ import {
 } from '../../access/audit.ts';
 import { lacking, type Principal } from '../../access/rights.ts';
 import { keyword, name } from '../../workflow/format/fields.ts';
-import { byNumber, flag, id, inProject, instant, pageSchema } from '../parameters.ts';
+import { byPattern, flag, id, inProject, instant, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
 import { censored, projectsFor } from '../run-access.ts';
 
 const filterSchema = inProject.extend({
+  entry: z.string().regex(AUDIT_ID, "must be an entry's id").optional(),
   run: id.optional(),
   actor: name.optional(),
   action: name.optional(),
@@ -62,7 +64,7 @@ export const auditRoutes = [
     at: 'GET /api/v1/audit',
     summary: "Read the audit log. Without `run`, it needs a project's owner",
     access: 'view',
-    query: filterSchema.extend(byNumber),
+    query: filterSchema.extend(byPattern(AUDIT_ID)),
     reply: pageSchema(auditEntrySchema),
     async handle({ service, principal, query }) {
       const { items, next } = await readAudit(service.db, { ...query, ...allowed(principal, query) });

@@ -163,7 +163,7 @@ ALTER TABLE signalbox.ascender_ids ALTER COLUMN id ADD GENERATED ALWAYS AS IDENT
 
 CREATE TABLE signalbox.audit (
     id bigint NOT NULL,
-    at timestamp with time zone DEFAULT now() NOT NULL,
+    at timestamp(3) with time zone DEFAULT clock_timestamp() NOT NULL,
     run_id uuid,
     actor text NOT NULL,
     action text NOT NULL,
@@ -172,7 +172,8 @@ CREATE TABLE signalbox.audit (
     status text,
     outputs json,
     error text
-);
+)
+WITH (autovacuum_vacuum_insert_threshold='-1');
 
 ALTER TABLE signalbox.audit ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME signalbox.audit_id_seq
@@ -399,7 +400,8 @@ CREATE TABLE signalbox.logs (
     item integer NOT NULL,
     attempt integer NOT NULL,
     text text NOT NULL
-);
+)
+WITH (autovacuum_vacuum_cost_delay='0');
 
 CREATE TABLE signalbox.made_repositories (
     run_id uuid NOT NULL,
@@ -476,7 +478,7 @@ CREATE TABLE signalbox.runs (
     sealed text,
     CONSTRAINT finished_when_ended CHECK (((finished_at IS NOT NULL) = (status > 'running'::signalbox.run_status)))
 )
-WITH (fillfactor='50');
+WITH (fillfactor='50', autovacuum_vacuum_cost_delay='0');
 
 CREATE TABLE signalbox.secret_key (
     is_the_only boolean DEFAULT true NOT NULL,
@@ -518,7 +520,7 @@ CREATE TABLE signalbox.steps (
     sealed text,
     CONSTRAINT worker_only_while_running CHECK (((worker IS NULL) OR (status = 'running'::signalbox.step_status)))
 )
-WITH (fillfactor='50');
+WITH (fillfactor='50', autovacuum_vacuum_cost_delay='0');
 
 CREATE TABLE signalbox.throttles (
     key text NOT NULL,
@@ -628,7 +630,7 @@ ALTER TABLE ONLY signalbox.ascender_ids
     ADD CONSTRAINT ascender_ids_pkey PRIMARY KEY (id);
 
 ALTER TABLE ONLY signalbox.audit
-    ADD CONSTRAINT audit_pkey PRIMARY KEY (id);
+    ADD CONSTRAINT audit_pkey PRIMARY KEY (at, id);
 
 ALTER TABLE ONLY signalbox.branches
     ADD CONSTRAINT branches_pkey PRIMARY KEY (id);
@@ -767,11 +769,13 @@ ALTER TABLE ONLY signalbox.workflows
 
 CREATE UNIQUE INDEX ascender_ids_by_key ON signalbox.ascender_ids USING btree (md5(key));
 
-CREATE INDEX audit_by_range ON signalbox.audit USING brin (at, actor text_bloom_ops (n_distinct_per_range='40'), action text_bloom_ops (n_distinct_per_range='40'), target text_bloom_ops (n_distinct_per_range='200'), project text_bloom_ops (n_distinct_per_range='40'), status text_bloom_ops (n_distinct_per_range='16')) WITH (pages_per_range='1024', autosummarize='on');
+CREATE INDEX audit_by_range ON signalbox.audit USING brin (actor text_bloom_ops (n_distinct_per_range='40'), action text_bloom_ops (n_distinct_per_range='40'), target text_bloom_ops (n_distinct_per_range='200'), project text_bloom_ops (n_distinct_per_range='40'), status text_bloom_ops (n_distinct_per_range='16')) WITH (pages_per_range='1024', autosummarize='on');
 
 CREATE INDEX audit_by_run ON signalbox.audit USING btree (run_id);
 
-CREATE INDEX audit_outside_runs ON signalbox.audit USING btree (id) WHERE (run_id IS NULL);
+CREATE INDEX audit_outside_runs ON signalbox.audit USING btree (at, id) WHERE (run_id IS NULL);
+
+CREATE INDEX audit_unsuccessful ON signalbox.audit USING btree (at, id) WHERE (status <> 'succeeded'::text);
 
 CREATE INDEX builds_by_release ON signalbox.builds USING btree (branch_id, release) WHERE (release IS NOT NULL);
 

@@ -43,11 +43,11 @@ function Details({ entry }: { entry: AuditEntry }): ReactNode {
 
 /** It is read by itself, since a link may be to an entry far down the log. */
 export function EntryDetails({ id, run }: { id: string; run: string | undefined }): ReactNode {
-  const query = useApi('GET audit', { query: { run, cursor: Number(id) + 1, limit: 1 } });
+  const query = useApi('GET audit', { query: { run, entry: id } });
   return (
     <Loaded query={query}>
       {({ items: [entry] }) =>
-        entry?.id === id ? <Details entry={entry} /> : <Problem error="There is no such entry" />
+        entry ? <Details entry={entry} /> : <Problem error="There is no such entry" />
       }
     </Loaded>
   );
