@@ -16,6 +16,7 @@ const PEERS = { 'pg-boss': 'pg-boss', 'graphile-worker': 'Graphile Worker', dbos
 /** The scripts in parts/. Those that take minutes, or repeat themselves, run once. */
 const PARTS = {
   costs: { title: 'Where the time goes' },
+  growth: { title: 'The embedded database as it fills', once: true },
   steady: { title: 'Steady load, with the purge running', once: true },
   stored: { title: 'With many finished runs stored', once: true },
   waiting: { title: 'With many runs waiting', once: true },

@@ -43,8 +43,8 @@ export async function startProcess(databaseUrl, args, env = {}) {
 }
 
 /** A workflow without a `project` goes into `bench`. */
-export async function startServer(databaseUrl, workflows, { slots = 1000, env } = {}) {
-  const server = await startProcess(databaseUrl, ['serve', '--slots', String(slots)], env);
+export async function startServer(databaseUrl, workflows, { slots = 1000, args = [], env } = {}) {
+  const server = await startProcess(databaseUrl, ['serve', '--slots', String(slots), ...args], env);
   const pool = new Pool(server.url, { connections: 32 });
   const callAs = (token) => async (method, route, body) => {
     const isText = typeof body === 'string';

@@ -15,8 +15,9 @@ const FOR_SCRIPTS = [
   'server/start',
   'workflow/format/type-words',
 ];
-/** The libraries of many files that every command needs. Those that face the network stay npm's to update. */
-const INLINED = /^(zod|kysely|yaml|handlebars|diff|lru-cache|nodemailer\/lib\/addressparser)(\/|$)/;
+/** The libraries that most commands need. Those that face the network stay npm's to update. */
+const INLINED =
+  /^(commander|croner|diff|fdir|handlebars|js-yaml|kysely|leven|lru-cache|nodemailer\/lib\/addressparser|picomatch|re2js|tinyglobby|uuidv7|yaml|zod)(\/|$)/;
 
 function licenceOf(folder) {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
@@ -30,6 +31,8 @@ export async function bundle(folder) {
       [...PUBLIC, ...FOR_SCRIPTS].map((name) => [name, join(root, `src/${name}.ts`)]),
     ),
     platform: 'node',
+    // Only its parser is used.
+    resolve: { alias: { handlebars: 'handlebars/dist/cjs/handlebars/compiler/base.js' } },
     external: (id, importer) =>
       !/^[./]/.test(id) && !INLINED.test(id) && !importer?.includes('node_modules/handlebars'),
     output: { dir: folder, chunkFileNames: 'chunks/[name]-[hash].js', comments: false },

@@ -1,5 +1,4 @@
-import { Kysely, PostgresDialect, type PostgresPool, type RawBuilder, sql } from 'kysely';
-import { noteOutage } from './outages.ts';
+import { type Kysely, type RawBuilder, sql } from 'kysely';
 
 /** The pool, or an open transaction. Inside a transaction use only its handle: the embedded database has one session. */
 export type Db = Kysely<object>;
@@ -13,17 +12,6 @@ export interface Database {
   /** Calls back for each notification on the channel. Some may be lost, so poll behind it. */
   listen(channel: string, onPayload: (payload: string) => void): Promise<void>;
   close(): Promise<void>;
-}
-
-export function overPool(pool: PostgresPool): Db {
-  const connect: PostgresPool['connect'] = () =>
-    pool.connect().catch((error: unknown) => Promise.reject(noteOutage(error)));
-  return new Kysely({
-    dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }),
-    log(event) {
-      if (event.level === 'error') noteOutage(event.error);
-    },
-  });
 }
 
 export async function rowsOf<Row>(db: Db, query: RawBuilder<Row>): Promise<Row[]> {

@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { messageOf, SignalboxError } from '../workflow/errors.ts';
-import { type Database, overPool } from './database.ts';
+import type { Database } from './database.ts';
+import { overPool } from './pool.ts';
 
 const POOL_SIZE = 8;
 const RECONNECT_MS = 1000;

@@ -1,6 +1,6 @@
 import { PGlite } from '@electric-sql/pglite';
-import { overPool } from '../database.ts';
 import { migrate, type Migrations } from '../migrate.ts';
+import { overPool } from '../pool.ts';
 import { singleSessionPool } from './open.ts';
 
 /** A new, migrated database as a gzipped archive. Loading it takes a tenth of the time that creating one does. */
