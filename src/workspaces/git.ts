@@ -6,6 +6,52 @@ import { type Remote, sourceError } from './remote.ts';
 const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/i;
 const NOT_FOUND = 127;
 
+/** Git sets these for its hooks. Inherited, they would turn each command on the hook's repository. */
+const REPOSITORY_VARIABLES = [
+  'GIT_ALTERNATE_OBJECT_DIRECTORIES',
+  'GIT_COMMON_DIR',
+  'GIT_CONFIG_PARAMETERS',
+  'GIT_DIR',
+  'GIT_INDEX_FILE',
+  'GIT_OBJECT_DIRECTORY',
+  'GIT_QUARANTINE_PATH',
+  'GIT_SHALLOW_FILE',
+  'GIT_WORK_TREE',
+];
+
+const SETTINGS = {
+  // Every worker must get the same bytes.
+  'core.autocrlf': 'false',
+  // A hook would see the connection's token.
+  'core.hooksPath': '/dev/null',
+  // It would go on in the background, and change files while the checkout is copied.
+  'maintenance.auto': 'false',
+};
+
+export const hashOf = (objectId = ''): 'sha1' | 'sha256' => (objectId.length > 40 ? 'sha256' : 'sha1');
+
+function environmentFor(remote: Remote): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: '0', ...remote.env };
+  for (const name of REPOSITORY_VARIABLES) env[name] = undefined;
+  // After the settings that the worker's environment has.
+  let count = Number(env.GIT_CONFIG_COUNT ?? 0);
+  for (const [key, value] of Object.entries({ ...SETTINGS, ...remote.config })) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(count) };
+}
+
+const inWords = (output: string): string =>
+  output
+    .trim()
+    .replace(/^fatal: /gm, '')
+    .replace(/could not read Username.*/, 'the credentials are missing or were refused')
+    .replace(
+      /returned error: 30\d/,
+      '$&, a redirect, which is not followed; give the address that it leads to',
+    );
+
 /** The system's git, for one remote. Credentials travel in the environment, never in arguments or files. */
 export class Git {
   /** The file that Git reads as its standard input. */
@@ -42,16 +88,28 @@ export class Git {
 
   /** Gives the folder, which has that commit and no history. */
   async checkOut(commit: string): Promise<string> {
-    const folder = join(this.scratch, 'checkout');
-    await this.run(
-      'init',
-      '--quiet',
-      '--template=',
-      `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`,
-      folder,
-    );
-    await this.run('-C', folder, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', this.remote.url, commit);
+    const folder = await this.newRepository(commit);
     await this.run('-C', folder, 'checkout', '--quiet', '--detach', commit);
+    return folder;
+  }
+
+  /** Gives the folder of a repository that has fetched this commit alone, or is empty. */
+  protected async newRepository(commit: string | undefined): Promise<string> {
+    const folder = join(this.scratch, 'checkout');
+    await this.run('init', '--quiet', '--template=', `--object-format=${hashOf(commit)}`, folder);
+    if (commit !== undefined) {
+      await this.run(
+        '-C',
+        folder,
+        'fetch',
+        '--quiet',
+        '--depth=1',
+        '--no-tags',
+        '--',
+        this.remote.url,
+        commit,
+      );
+    }
     return folder;
   }
 
@@ -59,20 +117,10 @@ export class Git {
     return new Error(`source: cannot read ${this.remote.url}: ${cause}`);
   }
 
+  /** Gives what Git printed, with its warnings. */
   protected async run(...args: string[]): Promise<string> {
     const { remote, scratch, signal } = this;
-    const env = {
-      ...inheritedEnvironment(),
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_ALLOW_PROTOCOL: remote.protocols,
-    } as NodeJS.ProcessEnv;
-    for (const [index, [key, value]] of Object.entries(remote.config).entries()) {
-      Object.assign(env, {
-        GIT_CONFIG_COUNT: `${index + 1}`,
-        [`GIT_CONFIG_KEY_${index}`]: key,
-        [`GIT_CONFIG_VALUE_${index}`]: value,
-      });
-    }
+    const env = environmentFor(remote);
     if (remote.ca !== undefined) await writeFile((env.GIT_SSL_CAINFO = join(scratch, 'ca.pem')), remote.ca);
 
     let output = '';
@@ -86,12 +134,7 @@ export class Git {
       onOutput,
     });
     if (code === NOT_FOUND) throw sourceError('git is not installed on this worker');
-    if (code !== 0) {
-      const cause = output.trim().replace(/^fatal: /gm, '');
-      throw this.failure(
-        cause.replace(/could not read Username.*/, 'the credentials are missing or were refused'),
-      );
-    }
+    if (code !== 0) throw this.failure(inWords(output));
     return output;
   }
 }

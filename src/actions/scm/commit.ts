@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { LIMITS, OVER_LIMIT } from '../../workflow/limits.ts';
 import { formatProblem, parseWith } from '../../workflow/problems.ts';
+import { hashOf } from '../../workspaces/git.ts';
 import { filePath } from './fields.ts';
 import { HostError } from './host/errors.ts';
 import { type Change, type Entry, type GitRepository, MODES, type RepositoryInfo } from './host/host.ts';
@@ -72,7 +73,7 @@ export async function requireRepository(repository: GitRepository): Promise<Repo
 }
 
 function hasContent({ id }: Entry, bytes: Buffer): boolean {
-  const hash = createHash(id.length > 40 ? 'sha256' : 'sha1');
+  const hash = createHash(hashOf(id));
   return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === id;
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { FileToWrite } from './commit.ts';
-import { base64, filePath } from './fields.ts';
+import { base64, eitherOf, filePath } from './fields.ts';
 
 export const fileFields = {
   path: filePath,
@@ -10,13 +10,7 @@ export const fileFields = {
 };
 type FileInput = z.output<z.ZodObject<typeof fileFields>>;
 
-export function checkContent({ value, issues }: z.core.ParsePayload<FileInput>): void {
-  const { content, contentBase64 } = value;
-  if ((content === undefined) !== (contentBase64 === undefined)) return;
-  const message =
-    content === undefined ? 'is required without "contentBase64"' : 'cannot go with "contentBase64"';
-  issues.push({ code: 'custom', path: ['content'], message, input: content });
-}
+export const checkContent = eitherOf('content', 'contentBase64');
 
 export function fileOf({ path, content, contentBase64, executable }: FileInput): FileToWrite {
   const bytes = content === undefined ? Buffer.from(contentBase64!, 'base64') : Buffer.from(content);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { httpUrl, name } from '../../workflow/format/fields.ts';
 
-const isName = (text: string): boolean => /^[\w.-]+$/.test(text) && !/^\.+$/.test(text);
+export const isName = (text: string): boolean => /^[\w.-]+$/.test(text) && !/^\.+$/.test(text);
 
 const repoName = z
   .string()
@@ -74,14 +74,19 @@ export const branchFields = {
 
 export const linksOutput = z.array(z.object({ title: z.string(), url: z.string() }));
 
+/** Checks that an input has one of two keys, and not both. */
+export const eitherOf =
+  (key: string, other: string) =>
+  ({ value, issues }: z.core.ParsePayload<Record<string, unknown>>): void => {
+    const input = value[key];
+    if ((input === undefined) !== (value[other] === undefined)) return;
+    const message = input === undefined ? `is required without "${other}"` : `cannot go with "${other}"`;
+    issues.push({ code: 'custom', path: [key], message, input });
+  };
+
 /** An action's input that names one repository. */
 export function inRepository<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<typeof targetFields & Shape, z.core.$strict> {
-  return z.strictObject({ ...targetFields, ...shape }).check(({ value, issues }) => {
-    const { repo, repoUrl } = value as Target;
-    if ((repo === undefined) !== (repoUrl === undefined)) return;
-    const message = repo === undefined ? 'is required without "repoUrl"' : 'cannot go with "repoUrl"';
-    issues.push({ code: 'custom', path: ['repo'], message, input: repo });
-  });
+  return z.strictObject({ ...targetFields, ...shape }).check(eitherOf('repo', 'repoUrl'));
 }

@@ -26,19 +26,19 @@ function streamOf({ message, parent, changes }: NewCommit): (string | Buffer)[] 
 
 class Pusher extends Git {
   async push(commit: NewCommit): Promise<string> {
-    const { branch, parent } = commit;
-    const { url } = this.remote;
-    const inRepository = ['--git-dir', join(this.scratch, 'repository')];
-    const format = `--object-format=${parent && parent.length > 40 ? 'sha256' : 'sha1'}`;
-    await this.run(...inRepository, 'init', '--quiet', '--bare', '--template=', format);
-    if (parent) {
-      await this.run(...inRepository, 'fetch', '--quiet', '--depth=1', '--no-tags', '--', url, parent);
-    }
+    const inRepository = ['-C', await this.newRepository(commit.parent)];
     this.input = join(this.scratch, 'stream');
     await writeFile(this.input, streamOf(commit));
     await this.run(...inRepository, 'fast-import', '--quiet');
-    await this.run(...inRepository, 'push', '--quiet', '--', url, `${REF}:refs/heads/${branch}`);
-    return (await this.run(...inRepository, 'rev-parse', REF)).trim();
+    await this.run(
+      ...inRepository,
+      'push',
+      '--quiet',
+      '--',
+      this.remote.url,
+      `${REF}:refs/heads/${commit.branch}`,
+    );
+    return /^[\da-f]{40,}$/m.exec(await this.run(...inRepository, 'rev-parse', REF))![0];
   }
 
   protected override failure(cause: string): Error {
