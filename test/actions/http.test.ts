@@ -58,12 +58,17 @@ describe('a request', () => {
 });
 
 describe('a reply', () => {
-  const json = { 'content-type': 'application/problem+json' };
+  const typed = (type: string) => ({ 'content-type': type });
+  const json = typed('application/problem+json');
   it.each([
     ['JSON', { body: '{"a":1}', headers: json }, { a: 1 }],
     ['broken JSON', { body: '{"a"', headers: json }, '{"a"'],
     ['text', { body: '{"a":1}' }, '{"a":1}'],
     ['gzip', { body: gzipSync('{"a":1}'), headers: { ...json, 'content-encoding': 'gzip' } }, { a: 1 }],
+    ['x-gzip', { body: gzipSync('a'), headers: { 'content-encoding': 'x-gzip' } }, 'a'],
+    ['Latin-1', { body: Buffer.from('é', 'latin1'), headers: typed('text/xml; charset="ISO-8859-1"') }, 'é'],
+    ['an unknown charset', { body: 'é', headers: typed('text/plain; charset=none') }, 'é'],
+    ['mislabelled JSON', { body: '"é"', headers: typed('application/json; charset=ISO-8859-1') }, 'é'],
   ])('in %s becomes the outputs', async (_, reply, body) => {
     api.answer(reply);
     expect((await get()).outputs).toMatchObject({ status: 200, headers: reply.headers ?? {}, body });
@@ -179,6 +184,12 @@ describe('a redirect', () => {
       status: 302,
       headers: { location: '/next' },
     });
+  });
+
+  it('leads to an address that was not escaped', async () => {
+    api.answer(redirect(302, Buffer.from('/café').toString('latin1')), {});
+    await get();
+    expect(api.requests[1].url).toBe('/caf%C3%A9');
   });
 
   it('is not followed for ever', async () => {

@@ -3,14 +3,19 @@ import { Failure } from '../../engine/outcome.ts';
 import { messageOf, SignalboxError } from '../../workflow/errors.ts';
 import { type Json, parseJson } from '../../workflow/json.ts';
 import { failedToConnect } from '../http/agents.ts';
-import { type HttpRequest, type HttpResponse, retryAfterOf, sendWithin } from '../http/client.ts';
+import {
+  callApi,
+  type HttpRequest,
+  type HttpResponse,
+  isRead,
+  labelOf,
+  retryAfterOf,
+} from '../http/client.ts';
 
 const PATIENCE_MS = 60_000;
 const LONGEST_QUOTE = 500;
 /** These say that the request was not handled, and may be later. */
 const BUSY = [408, 425, 429, 503];
-/** Only these redirects ask for the same request again. After another, a GET would pass for the POST. */
-const REPEATING_REDIRECTS = [307, 308];
 
 export interface Reply extends HttpResponse {
   /** Undefined unless it is JSON. */
@@ -60,17 +65,15 @@ export async function exchange(
   options: ExchangeOptions = {},
 ): Promise<Reply> {
   const { effect, accept = [], patience = PATIENCE_MS } = options;
-  const label = `${request.method} ${request.url.origin}${request.url.pathname}`;
-  const isWrite = request.method !== 'GET';
-  const isWanted = (status: number): boolean => isWrite && !REPEATING_REDIRECTS.includes(status);
-  const response = await sendWithin(patience, { ...request, isWanted }).catch((error: unknown) => {
+  const label = labelOf(request.method, request.url);
+  const response = await callApi(patience, request).catch((error: unknown) => {
     if (error instanceof SignalboxError) throw error;
     const cause = `${label} failed: ${messageOf(error)}`;
     throw effect && !failedToConnect(error) ? unknownOutcome(cause, effect) : new Failure(cause);
   });
   const { status, text } = response;
   // The reads of a long wait would flood the log.
-  if (isWrite) log.line(`${label} answered ${status}`);
+  if (!isRead(request.method)) log.line(`${label} answered ${status}`);
   const reply = { ...response, body: parseJson(text) };
   if ((status >= 200 && status < 300) || accept.includes(status)) return reply;
   throw refusal(label, reply, options, now());

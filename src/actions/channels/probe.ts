@@ -4,6 +4,7 @@ import type { Vault } from '../../access/vault.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { isObject, parseJson } from '../../workflow/json.ts';
 import { askerOf, PATIENCE_MS } from '../http/ask.ts';
+import { labelOf } from '../http/client.ts';
 import { appended } from '../http/request.ts';
 import { inSession } from '../mail/session.ts';
 import { inWords, slackApi, slackRefusal } from '../slack/api.ts';
@@ -26,7 +27,7 @@ async function probeApi(vault: Vault, name: string, url: URL): Promise<Finding> 
         : status !== 200 || !isObject(body)
           ? 'check the URL'
           : undefined;
-  const message = `GET ${url.origin}${url.pathname} answered ${status}${problem ? `: ${problem}` : ''}`;
+  const message = `${labelOf('GET', url)} answered ${status}${problem ? `: ${problem}` : ''}`;
   return { ok: problem === undefined, message };
 }
 

@@ -40,7 +40,7 @@ export async function agentFor(
         if (result[0]) connectFailures.add(result[0]);
         callback(...result);
       });
-    // The caller's timeout is the only one.
+    // Once connected, which undici gives ten seconds, the caller's timeout is the only one.
     agents.set(key, new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 }));
   }
   return agents.get(key)!;

@@ -4,6 +4,7 @@ import { LIMITS, OVER_LIMIT } from '../../workflow/limits.ts';
 
 const UNPACKERS = new Map([
   ['gzip', unzipSync],
+  ['x-gzip', unzipSync],
   ['deflate', unzipSync],
   ['br', brotliDecompressSync],
 ]);
@@ -24,10 +25,22 @@ function unpacked(bytes: Buffer, most: number, encoding = ''): Buffer {
   }
 }
 
+export const isJson = (contentType = ''): boolean => /[/+]json\b/i.test(contentType);
+
+/** JSON is UTF-8 whatever its header says, and so is text whose charset is unknown. */
+function decoded(bytes: Buffer, contentType = ''): string {
+  const charset = isJson(contentType) ? undefined : /;\s*charset="?([^\s";]+)/i.exec(contentType)?.[1];
+  try {
+    return new TextDecoder(charset).decode(bytes);
+  } catch {
+    return new TextDecoder().decode(bytes);
+  }
+}
+
 /** A response's body, which must be within the limit both as sent and as unpacked. */
 export async function readText(
   body: AsyncIterable<Buffer>,
-  encoding: string | undefined,
+  headers: Record<string, string>,
   most: number = LIMITS.resultBytes,
 ): Promise<string> {
   const chunks: Buffer[] = [];
@@ -36,5 +49,5 @@ export async function readText(
     if ((bytes += chunk.length) > most) throw tooLarge(most);
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(unpacked(Buffer.concat(chunks), most, encoding));
+  return decoded(unpacked(Buffer.concat(chunks), most, headers['content-encoding']), headers['content-type']);
 }

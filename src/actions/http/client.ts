@@ -26,12 +26,18 @@ export interface HttpResponse {
 }
 
 const MOST_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
 export const MOVED = [301, 302];
+/** Only these ask for the same request again. */
+const REPEATING = [307, 308];
+const REDIRECTS = [...MOVED, 303, ...REPEATING];
 /** Any other header may hold a credential, and stays behind when a redirect leaves the origin. */
 const HARMLESS_HEADERS = ['accept', 'content-type', 'user-agent'];
 
 export const isRead = (method: string): boolean => ['GET', 'HEAD', 'OPTIONS'].includes(method);
+
+/** Without the query, which may hold a credential. */
+export const labelOf = (method: string, { origin, pathname }: URL): string =>
+  `${method} ${origin}${pathname}`;
 
 const basicOf = (username: string, password: string): string =>
   `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
@@ -74,7 +80,12 @@ function isFollowed(request: HttpRequest, status: number): boolean {
 }
 
 function redirected(request: HttpRequest, status: number, location: string): HttpRequest {
-  const url = new URL(location, request.url);
+  // undici reads a header as Latin-1, but a server that does not escape an address sends it in UTF-8.
+  const escaped = location.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  const url = new URL(escaped, request.url);
   const becomesGet = status === 303 && request.method !== 'HEAD';
   const stays = (name: string): boolean =>
     (url.origin === request.url.origin || HARMLESS_HEADERS.includes(name)) &&
@@ -115,7 +126,7 @@ export async function send(first: HttpRequest): Promise<HttpResponse> {
       return {
         status,
         headers: received,
-        text: await readText(response.body, received['content-encoding'], request.mostBytes),
+        text: await readText(response.body, received, request.mostBytes),
       };
     }
     await response.body.dump();
@@ -130,6 +141,12 @@ export function sendWithin(patience: number, request: HttpRequest): Promise<Http
   const timer = setTimeout(() => impatience.abort(new Error('no answer in time')), patience);
   const signal = AbortSignal.any([request.signal, impatience.signal]);
   return send({ ...request, signal }).finally(() => clearTimeout(timer));
+}
+
+/** As `sendWithin`, but a write is never redirected to a GET, whose answer would pass for the write's. */
+export function callApi(patience: number, request: Omit<HttpRequest, 'isWanted'>): Promise<HttpResponse> {
+  const isWanted = (status: number): boolean => !isRead(request.method) && !REPEATING.includes(status);
+  return sendWithin(patience, { ...request, isWanted });
 }
 
 /** The delay that a server asked for, in milliseconds. */

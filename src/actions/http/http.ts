@@ -6,10 +6,12 @@ import { messageOf, SignalboxError } from '../../workflow/errors.ts';
 import { json } from '../../workflow/format/fields.ts';
 import { parseJson } from '../../workflow/json.ts';
 import { describeCondition, holds, outputAt } from '../../workflow/rules/condition.ts';
+import { isJson } from './body.ts';
 import {
   type HttpRequest,
   type HttpResponse,
   isRead,
+  labelOf,
   MOVED,
   retryAfterOf,
   send,
@@ -42,12 +44,12 @@ function detailOf({ status, headers, text }: HttpResponse): string {
 }
 
 async function call(request: HttpRequest, { log }: ActionContext, patience?: number): Promise<Reply> {
-  const label = `${request.method} ${request.url.origin}${request.url.pathname}`;
+  const label = labelOf(request.method, request.url);
   try {
     const response = await (patience ? sendWithin(patience, request) : send(request));
     const { status, headers, text } = response;
     log.line(`${label} answered ${status}`);
-    const parsed = /[/+]json\b/i.test(headers['content-type'] ?? '') ? parseJson(text) : undefined;
+    const parsed = isJson(headers['content-type']) ? parseJson(text) : undefined;
     const outputs = { status, headers, body: parsed === undefined ? text : parsed };
     return {
       outputs,

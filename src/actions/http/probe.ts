@@ -4,6 +4,7 @@ import type { Vault } from '../../access/vault.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { probeChannel } from '../channels/probe.ts';
 import { askerOf } from './ask.ts';
+import { labelOf } from './client.ts';
 import { appended } from './request.ts';
 
 export const probeSchema = z.object({ ok: z.boolean(), message: z.string() });
@@ -35,7 +36,7 @@ export async function probeConnection(vault: Vault, name: string): Promise<z.out
     const ok = connection.type === 'http' ? !isRefused && status < 500 : status === 200;
     return {
       ok,
-      message: `GET ${url.origin}${url.pathname} answered ${status}${isRefused ? ': the credentials were refused' : ''}`,
+      message: `${labelOf('GET', url)} answered ${status}${isRefused ? ': the credentials were refused' : ''}`,
     };
   } catch (error) {
     if (error instanceof SignalboxError) return { ok: false, message: error.message };

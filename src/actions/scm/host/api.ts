@@ -2,7 +2,7 @@ import { gitAddresses, type GitConnection } from '../../../access/connections.ts
 import { messageOf, SignalboxError } from '../../../workflow/errors.ts';
 import { parseJson } from '../../../workflow/json.ts';
 import { LIMITS } from '../../../workflow/limits.ts';
-import { type HttpResponse, nextPage, sendWithin } from '../../http/client.ts';
+import { callApi, type HttpResponse, labelOf, nextPage } from '../../http/client.ts';
 import { HostError, refusalOf } from './errors.ts';
 import type { HostContext } from './host.ts';
 
@@ -80,9 +80,9 @@ export class Api {
 
   private async exchange(method: string, url: URL, body?: string): Promise<HttpResponse & { body: unknown }> {
     const { connection, context } = this;
-    const label = `${method} ${url.origin}${url.pathname}`;
+    const label = labelOf(method, url);
     const patience = method === 'GET' ? PATIENCE_MS.read : PATIENCE_MS.write;
-    const response = await sendWithin(patience, {
+    const response = await callApi(patience, {
       url,
       method,
       headers: {
@@ -92,8 +92,6 @@ export class Api {
       body,
       connection,
       allowedHosts: await context.allowedHosts(),
-      // These redirects would turn a write into a read, which then seems to succeed.
-      isWanted: (status) => method !== 'GET' && status < 307,
       signal: context.signal,
       mostBytes: LIMITS.fileBytes,
     }).catch((error: unknown) => {
