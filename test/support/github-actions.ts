@@ -24,14 +24,26 @@ function dispatch({ json }, repo: string, workflow: string, github) {
     : { status: 204 };
 }
 
+function look(run, github) {
+  const isOver = run.looks++ >= github.slowness;
+  const { id, html_url } = run;
+  return {
+    id,
+    html_url,
+    status: isOver ? 'completed' : 'in_progress',
+    conclusion: isOver ? github.conclusion : null,
+  };
+}
+
 /**
  * The Actions API of GitHub Enterprise Server, which keeps `runs`. A run takes `slowness` looks and ends as
- * `conclusion`. One with the input `id` uploads the artifact `inputs-ID.properties`. `details` says what becomes of
- * `return_run_details`: it is `given`, or as on older servers `ignored` or `refused`.
+ * `conclusion`. One with the input `id` uploads the artifact `inputs-ID.properties`, which is listed once the run is
+ * over. `details` says what becomes of `return_run_details`: it is `given`, or as on older servers `ignored` or
+ * `refused`. `counted` is how many looks at a run count against the rate limit.
  */
 export const startGitHubActions = () =>
   startStandIn(
-    () => ({ runs: [], slowness: 0, conclusion: 'success', details: 'given' }),
+    () => ({ runs: [], slowness: 0, conclusion: 'success', details: 'given', counted: 0 }),
     (request, github) => {
       const { method, path, query, headers } = request;
       if (!headers['user-agent']) return refuse(403, 'A User-Agent header is required');
@@ -48,24 +60,25 @@ export const startGitHubActions = () =>
 
       const workflow = /^workflows\/([^/]+)\/dispatches$/.exec(rest)?.[1];
       if (workflow && method === 'POST') return dispatch(request, repo, workflow, github);
+      if (/^workflows\/[^/]+\/runs$/.test(rest)) {
+        const listed = runs.filter((run) => rest === `workflows/${run.workflow}/runs`);
+        return {
+          body: { total_count: listed.length, workflow_runs: listed.map((run) => look(run, github)) },
+        };
+      }
       if (rest === 'artifacts') {
         const artifacts = runs
-          .filter(({ inputs }) => inputs.id)
+          .filter(({ inputs, looks }) => inputs.id && looks >= github.slowness)
           .map(({ id, inputs }) => ({ name: `inputs-${inputs.id}.properties`, workflow_run: { id } }))
           .filter(({ name }) => name === (query.name ?? name));
         return { body: { total_count: artifacts.length, artifacts } };
       }
       const run = runs.find(({ id }) => rest === `runs/${id}`);
       if (!run) return refuse(404, 'Not Found');
-      const isOver = run.looks++ >= github.slowness;
-      const { id, html_url } = run;
-      return {
-        body: {
-          id,
-          html_url,
-          status: isOver ? 'completed' : 'in_progress',
-          conclusion: isOver ? github.conclusion : null,
-        },
-      };
+      const body = look(run, github);
+      const etag = `"${body.status}"`;
+      if (headers['if-none-match'] === etag) return { status: 304 };
+      github.counted++;
+      return { body, headers: { etag } };
     },
   );

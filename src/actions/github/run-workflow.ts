@@ -7,7 +7,10 @@ import { connectionField, filled, textual, textValues } from '../channels/fields
 import { follow, followFields, type Progress } from '../channels/follow.ts';
 import { EFFECT, Runs } from './runs.ts';
 
-const LONGEST_SEARCH_MS = 600_000;
+/** How far from its dispatch a run may be dated, through delays and clocks that differ. */
+const LEEWAY_MS = 600_000;
+/** Someone stopped the run, or it waits for someone, and another would run as well. */
+const NOT_RETRIED = ['cancelled', 'action_required'];
 
 const input = z.strictObject({
   connection: connectionField('github'),
@@ -47,7 +50,7 @@ function progressOf(runs: Runs, id: number, conclusion: string | null, wait: boo
   return {
     outputs,
     error: `The run ended as ${conclusion}: ${outputs.url}`,
-    retryable: conclusion !== 'cancelled',
+    retryable: !NOT_RETRIED.includes(conclusion),
   };
 }
 
@@ -79,10 +82,16 @@ export const githubRunWorkflow = defineAction({
       },
       async look(earlier, elapsed) {
         const runs = await Runs.open(context, connection, repo);
+        const began = context.now() - elapsed;
+        // Enterprise Server lists an artifact only once its run is over. Asked first, since a run may end in between.
+        const isLastLook =
+          earlier.id === null &&
+          elapsed >= LEEWAY_MS &&
+          !(await runs.hasUnfinished(workflow, began - LEEWAY_MS, began + LEEWAY_MS));
         const id = earlier.id ?? (await runs.uploaderOf(artifact));
         if (id !== null) return progressOf(runs, id, wait ? await runs.conclusionOf(id) : null, wait);
-        if (elapsed < LONGEST_SEARCH_MS) return searching;
-        throw unknownOutcome(`No run uploaded ${artifact} within 10m`, EFFECT);
+        if (!isLastLook) return searching;
+        throw unknownOutcome(`No run uploaded ${artifact}`, EFFECT);
       },
     });
   },

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { gitAddresses, type GitConnection } from '../../access/connections.ts';
 import type { ActionContext } from '../../engine/action.ts';
@@ -7,12 +8,15 @@ import { asText, valueAt } from '../../workflow/json.ts';
 import type { Reply } from '../channels/exchange.ts';
 import { Service } from '../channels/service.ts';
 import { GITHUB_HEADERS, segment, segments } from '../scm/host/api.ts';
-import { HostError, requestedDelay } from '../scm/host/errors.ts';
+import { requestedDelay } from '../scm/host/errors.ts';
 import { withToken } from '../scm/host/github-app.ts';
 
 export const EFFECT = 'the workflow was started';
+/** A run takes some 15 kB, and a reply may have 1 MB. */
+const PAGE_SIZE = 30;
 
 const runSchema = z.object({ status: z.string().nullable(), conclusion: z.string().nullable() });
+const runsSchema = z.object({ workflow_runs: z.array(runSchema) });
 const artifactsSchema = z.object({
   artifacts: z.array(z.object({ name: z.string(), workflow_run: z.object({ id: z.int() }).nullish() })),
 });
@@ -25,10 +29,11 @@ const MANNERS = {
   limitedFor: (reply: Reply) => (reply.status < 500 ? requestedDelay(reply) : undefined),
 };
 
-function asFailure(error: unknown): never {
-  if (!(error instanceof HostError)) throw error;
-  throw new Failure(error.message, { retryable: error.isTransient, retryAfter: error.retryAfter });
-}
+/** The ETags of runs last seen unfinished, by page. An answer of 304 does not count against the rate limit. */
+const unfinished = new LRUCache<string, string>({ max: 10_000 });
+
+/** As GitHub's search takes it. */
+const timeOf = (instant: number): string => new Date(instant).toISOString().replace(/\.\d+Z$/, 'Z');
 
 /** The workflow runs of one repository. */
 export class Runs {
@@ -48,7 +53,7 @@ export class Runs {
     }
     const fullName = segments(`${owner}/${repoName}`);
     const { web, api } = gitAddresses(connection);
-    const signedIn = await withToken(connection, context, owner).catch(asFailure);
+    const signedIn = await withToken(connection, context, owner);
     const actions = new Service(
       context,
       { ...signedIn, url: api },
@@ -77,10 +82,35 @@ export class Runs {
     return artifacts.find(({ name }) => name === artifact)?.workflow_run?.id ?? null;
   }
 
+  /** Whether a run that was dispatched between these times is not over. */
+  async hasUnfinished(workflow: string, from: number, to: number): Promise<boolean> {
+    const query = {
+      event: 'workflow_dispatch',
+      created: `${timeOf(from)}..${timeOf(to)}`,
+      per_page: PAGE_SIZE,
+    };
+    for (let page = 1; ; page++) {
+      const { workflow_runs: runs } = await this.actions.read(
+        runsSchema,
+        `workflows/${segment(workflow)}/runs`,
+        { ...query, page },
+      );
+      if (runs.some(({ status }) => status !== 'completed')) return true;
+      if (runs.length < PAGE_SIZE) return false;
+    }
+  }
+
   /** Null until the run is over. */
   async conclusionOf(id: number): Promise<string | null> {
-    const { status, conclusion } = await this.actions.read(runSchema, `runs/${id}`);
-    return status === 'completed' ? conclusion : null;
+    const page = this.pageOf(id);
+    const etag = unfinished.get(page);
+    const options = etag === undefined ? {} : { headers: { 'if-none-match': etag }, accept: [304] };
+    const reply = await this.actions.get(`runs/${id}`, {}, options);
+    if (reply.status === 304) return null;
+    const { status, conclusion } = this.actions.bodyOf(runSchema, reply);
+    if (status === 'completed') return conclusion;
+    unfinished.set(page, reply.headers.etag);
+    return null;
   }
 
   pageOf(id: number): string {

@@ -42,6 +42,7 @@ describe('github.runWorkflow', () => {
   it.each([
     ['failure', 3],
     ['cancelled', 1],
+    ['action_required', 1],
   ])('fails if the run ends as %s', async (conclusion, runs) => {
     github.conclusion = conclusion;
     expect(await start()).toMatchObject({ ...failure(`ended as ${conclusion}`), outputs: { conclusion } });
@@ -59,6 +60,17 @@ describe('github.runWorkflow', () => {
     github.details = details;
     expect(await start()).toMatchObject({ ...failure('give idInput'), attempts: [{}] });
     expect((await start({ idInput: 'id' })).outputs).toMatchObject({ id: id + 1, conclusion: 'success' });
+  });
+
+  it('finds a run that takes over ten minutes, whose artifact is listed only at its end', async () => {
+    Object.assign(github, { details: 'ignored', slowness: 3 });
+    expect((await start({ idInput: 'id', every: '5m' })).outputs).toEqual({ id, url, conclusion: 'success' });
+  });
+
+  it('spends no rate limit on a run that has not changed', async () => {
+    github.slowness = 10;
+    expect((await start({ repo: 'patient' })).status).toBe('succeeded');
+    expect(github.counted).toBe(2);
   });
 
   it('finds the run after a lost reply, and starts no other if it finds none', async () => {
