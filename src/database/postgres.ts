@@ -68,6 +68,7 @@ export async function openPostgres(url: string): Promise<Database> {
       : url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full'),
     application_name: 'signalbox',
     keepAlive: true,
+    keepAliveInitialDelayMillis: SILENCE_MS,
     connectionTimeoutMillis: 10_000,
   };
   const pool = openPool({ ...config, max: POOL_SIZE, idleTimeoutMillis: 60_000 }, SILENCE_MS);

@@ -58,19 +58,21 @@ export function take(count: number, next: Next, after: number): number[] {
   return instants;
 }
 
-function hasWildcardHour(pattern: string): boolean {
-  const fields = pattern.trim().split(/\s+/);
-  return /^([*?]|@hourly)/i.test(fields[fields.length > 5 ? 2 : 1] ?? fields[0]!);
+const fieldsOf = (pattern: string): string[] => pattern.trim().split(/\s+/);
+
+function isForEveryHour(pattern: string): boolean {
+  const fields = fieldsOf(pattern);
+  return /^([*?]|\*\/1|@hourly)$/i.test(fields[fields.length > 5 ? 2 : 1] ?? fields[0]!);
 }
 
-/** The instants after a time, in milliseconds. A wildcard hour goes by elapsed time, and fixed hours by the clock. */
+/** The instants after a time, in milliseconds. Every hour goes by elapsed time, and chosen hours by the clock. */
 export function nextFirings(
   pattern: string,
   timezone: string | undefined,
   after: number,
   count: number,
 ): number[] {
-  if (timezone === undefined || hasWildcardHour(pattern)) {
+  if (timezone === undefined || isForEveryHour(pattern)) {
     return new Cron(pattern, { timezone: timezone ?? 'UTC' })
       .nextRuns(count, new Date(after))
       .map((instant) => instant.getTime());
@@ -84,6 +86,8 @@ export function nextFirings(
 export function cronProblem(pattern: string): string | undefined {
   // The library would take a date, and fire once.
   if (pattern.includes(':')) return 'must be a cron pattern, such as "30 2 * * *" for 02:30';
+  // With a year that has passed, it would be accepted and never fire.
+  if (fieldsOf(pattern).length > 6) return 'must have five fields, or six with seconds first';
   try {
     return nextFirings(pattern, undefined, 0, 1).length > 0 ? undefined : 'never fires';
   } catch (error) {

@@ -6,19 +6,6 @@ import { type Remote, sourceError } from './remote.ts';
 const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/i;
 const NOT_FOUND = 127;
 
-/** Git sets these for its hooks. Inherited, they would turn each command on the hook's repository. */
-const REPOSITORY_VARIABLES = [
-  'GIT_ALTERNATE_OBJECT_DIRECTORIES',
-  'GIT_COMMON_DIR',
-  'GIT_CONFIG_PARAMETERS',
-  'GIT_DIR',
-  'GIT_INDEX_FILE',
-  'GIT_OBJECT_DIRECTORY',
-  'GIT_QUARANTINE_PATH',
-  'GIT_SHALLOW_FILE',
-  'GIT_WORK_TREE',
-];
-
 const SETTINGS = {
   // Every worker must get the same bytes.
   'core.autocrlf': 'false',
@@ -32,7 +19,6 @@ export const hashOf = (objectId = ''): 'sha1' | 'sha256' => (objectId.length > 4
 
 function environmentFor(remote: Remote): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: '0', ...remote.env };
-  for (const name of REPOSITORY_VARIABLES) env[name] = undefined;
   // After the settings that the worker's environment has.
   let count = Number(env.GIT_CONFIG_COUNT ?? 0);
   for (const [key, value] of Object.entries({ ...SETTINGS, ...remote.config })) {

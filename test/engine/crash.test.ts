@@ -80,6 +80,23 @@ function afterAKill(locate) {
     expect(run.steps.map(({ error }) => error)).toEqual([INTERRUPTED, expect.stringContaining('too old')]);
   });
 
+  it('leaves a waiting step alone at any age', async () => {
+    const location = await locate();
+    const { id, kill } = await startDoomed(location, {
+      name: 'old',
+      steps: [
+        { id: 'asking', action: 'approval' },
+        { id: 'pause', action: 'wait', input: { for: '1ms' } },
+        { id: 'a', action: 'hang', after: ['pause'] },
+      ],
+    });
+    await kill();
+    const heir = await labOn(location, { actions, staleAfter: '500ms', maxAge: '1ms' });
+    expect(stepOf(await heir.untilStep(id, 'a', 'failed'), 'asking').status).toBe('waiting');
+    await heir.signalbox.approve(id, 'asking', { by: 'ops' });
+    expect(statuses(await heir.ended(id))).toEqual({ asking: 'succeeded', pause: 'succeeded', a: 'failed' });
+  });
+
   it('does not retry a child run that was interrupted', async () => {
     const location = await locate();
     const child = { name: 'child', steps: [{ id: 'a', action: 'hang' }] };

@@ -36,6 +36,8 @@ describe('the firings of a day on which clocks change', () => {
     ['*/20 2 * * *', PARIS, AUTUMN, ['00:00', '00:20', '00:40']],
     ['15 30 2,3 * * *', PARIS, AUTUMN, ['00:30:15', '02:30:15']],
     ['30 * * * *', PARIS, AUTUMN, ['00:30', '01:30', '02:30', '03:30']],
+    ['0 */2 * * *', PARIS, SPRING, ['01:00', '02:00']],
+    ['0 */2 * * *', PARIS, AUTUMN, ['00:00', '03:00']],
     ['@hourly', PARIS, AUTUMN, ['00:00', '01:00', '02:00', '03:00']],
     ['0,30 23 * * *', 'America/Santiago', '2031-04-06', ['02:00', '02:30']],
     ['30 5 * * *', 'Asia/Kolkata', AUTUMN, ['00:00']],

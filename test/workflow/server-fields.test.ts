@@ -7,6 +7,7 @@ const triggered = (trigger: string, rest = '') => `${HEAD}${rest}triggers: [${tr
 it.each([
   [triggered("{ cron: ▸'61 * * * *' }"), 'is not a cron pattern'],
   [triggered("{ cron: ▸'0 0 31 2 *' }"), 'never fires'],
+  [triggered("{ cron: ▸'0 0 2 * * * 2020' }"), 'must have five fields'],
   [triggered("{ cron: ▸'02:30' }"), 'such as "30 2 * * *"'],
   [triggered("{ cron: '0 2 * * *', timezone: ▸Paris }"), 'must be a time zone'],
   [triggered("▸{ cron: '0 2 * * *', event: run.failed }"), 'needs one of'],

@@ -26,7 +26,7 @@ const POLL_REQUEST_MS = { least: 1000, most: 60_000 };
 const outputSchema = z.object({
   status: z.int(),
   headers: z.record(z.string(), z.string()).describe('Names in lower case'),
-  body: json.describe('Parsed if its content type is JSON, else UTF-8 text'),
+  body: json.describe('Parsed if its content type is JSON, else text, in its charset'),
 });
 type Outputs = z.input<typeof outputSchema>;
 

@@ -31,9 +31,26 @@ const LAUNCHER = `
 
 export const OWN_PREFIX = 'SIGNALBOX_';
 
-/** Without Signalbox's own settings and keys. */
+/** Git sets these for its hooks. Inherited, they would turn each command on the hook's repository. */
+const REPOSITORY_VARIABLES = [
+  'GIT_ALTERNATE_OBJECT_DIRECTORIES',
+  'GIT_COMMON_DIR',
+  'GIT_CONFIG_PARAMETERS',
+  'GIT_DIR',
+  'GIT_INDEX_FILE',
+  'GIT_OBJECT_DIRECTORY',
+  'GIT_QUARANTINE_PATH',
+  'GIT_SHALLOW_FILE',
+  'GIT_WORK_TREE',
+];
+
+/** Without those, and without Signalbox's own settings and keys. */
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith(OWN_PREFIX)));
+  return Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !name.startsWith(OWN_PREFIX) && !REPOSITORY_VARIABLES.includes(name),
+    ),
+  );
 }
 
 /** Runs bash in a process group of its own, of which nothing outlives this call or this process. */
