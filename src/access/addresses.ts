@@ -54,6 +54,9 @@ export function destinationOf({
   return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port) || (protocol === 'https:' ? 443 : 80) };
 }
 
+export const isLoopback = (url: string): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+
 /** The addresses to connect to. Resolving the name a second time could give others. */
 export async function reachableAddresses(
   destination: Destination,

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { type Db, rowsOf } from '../database/database.ts';
+import { SignalboxError } from '../workflow/errors.ts';
 import type { Cipher } from './cipher.ts';
 import type { Snapshot } from './configuration.ts';
 import type { ConnectionDefinition, SecretDefinition } from './connections.ts';
@@ -86,6 +87,13 @@ export async function deleteDocument(
 
 export async function projectsOf(snapshot: Snapshot): Promise<ProjectDefinition[]> {
   return (await documentsOf(snapshot, 'Project')).map(({ definition }) => definition);
+}
+
+export const noSuchProject = (name: string): SignalboxError =>
+  new SignalboxError('not-found', `There is no project "${name}"`);
+
+export async function findProject(snapshot: Snapshot, name: string): Promise<ProjectDefinition | undefined> {
+  return (await findDocument(snapshot, 'Project', { name }))?.definition;
 }
 
 /** `pinned` are those that the process was started with. */

@@ -6,15 +6,13 @@ import { apiVersion, credential, duration, httpUrl, keyword, name } from '../wor
 import { valueFromText } from '../workflow/inputs.ts';
 import { mapValues } from '../workflow/json.ts';
 import { InvalidError, parseWith } from '../workflow/problems.ts';
-import { isHostEntry } from './addresses.ts';
+import { isHostEntry, isLoopback } from './addresses.ts';
 
 export const atLeast = (least: string): typeof duration =>
   duration.refine(
     (text) => (readDuration(text) ?? Infinity) >= readDuration(least)!,
     `must be at least ${least}`,
   );
-
-const isLoopback = (url: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 
 const oidcSchema = z.strictObject({
   issuer: httpUrl.refine(

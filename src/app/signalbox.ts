@@ -17,7 +17,7 @@ import { checkWorkflow } from '../workflow/check/workflow.ts';
 import { SignalboxError } from '../workflow/errors.ts';
 import { API_VERSION, name } from '../workflow/format/fields.ts';
 import type { Workflow } from '../workflow/format/workflow.ts';
-import { isDeeperThan, type Json, type JsonObject } from '../workflow/json.ts';
+import { isDeeperThan, isObject, type Json, type JsonObject } from '../workflow/json.ts';
 import { LIMITS, OVER_LIMIT } from '../workflow/limits.ts';
 import { InvalidError, parseOrThrow, under } from '../workflow/problems.ts';
 import type { Origin } from '../workflow/rules/records.ts';
@@ -58,10 +58,7 @@ export type Vote = Omit<Ballot, 'decision'>;
 
 const DEFAULT_ACTOR = 'library';
 
-const mapping = z.custom<JsonObject>(
-  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-  'must be a mapping',
-);
+const mapping = z.custom<JsonObject>(isObject, 'must be a mapping');
 const requestSchema = z.strictObject({
   workflow: name,
   project: name.optional(),

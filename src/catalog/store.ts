@@ -89,9 +89,7 @@ export async function saveEntity(
 
 /** PostgreSQL would store these, and then refuse to look into the value. */
 const storable = (value: object): string =>
-  JSON.stringify(value, (_, field: unknown) =>
-    typeof field === 'string' ? storableText(field).toWellFormed() : field,
-  );
+  JSON.stringify(value, (_, field: unknown) => (typeof field === 'string' ? storableText(field) : field));
 
 export async function bindDocs(db: Db, id: string, url: string): Promise<void> {
   await sql`update signalbox.entities set docs_url = ${url} where id = ${id}`.execute(db);

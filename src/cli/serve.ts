@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createLog } from '../server/log.ts';
 import { start, type StartOptions } from '../server/start.ts';
 import { EXIT, usageError } from './exit.ts';
@@ -26,7 +27,7 @@ export async function serve(
     process.exit(EXIT.failed);
   });
   const [stopping, hurry] = [new AbortController(), new AbortController()];
-  const stopped = new Promise((done) => stopping.signal.addEventListener('abort', done));
+  const stopped = once(stopping.signal, 'abort');
   onStopSignals(() => {
     if (hurry.signal.aborted) process.exit(EXIT.failed);
     log.info(

@@ -15,6 +15,9 @@ export const slotName = z
   .regex(new RegExp(`^${NAME}(/${NAME})?$`), "must be an environment's name, with an optional /QUALIFIER");
 
 export const environmentOf = (slot: string): string => slot.split('/')[0]!;
+export const qualifierOf = (slot: string | undefined): string | undefined => slot?.split('/')[1];
+export const slotIn = (environment: string, qualifier: string | undefined): string =>
+  qualifier ? `${environment}/${qualifier}` : environment;
 
 export const remark = z.string().max(10_000, 'must be at most 10,000 characters');
 

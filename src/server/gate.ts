@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { authenticate } from '../access/accounts/sign-in.ts';
+import { authenticate, openSession } from '../access/accounts/sign-in.ts';
 import { lacking, type Principal } from '../access/rights.ts';
 import type { Service } from '../app/service/service.ts';
 import { SignalboxError } from '../workflow/errors.ts';
@@ -16,6 +16,22 @@ export async function setCookie(
 ): Promise<void> {
   const secure = reply.request.protocol === 'https' || (await service.publicUrl()).startsWith('https:');
   reply.setCookie(name, value, { path: '/', httpOnly: true, sameSite: 'lax', secure, expires });
+}
+
+export async function signIn(
+  service: Service,
+  reply: FastifyReply,
+  user: string,
+  method: string,
+  cookie = SESSION_COOKIE,
+): Promise<{ user: string; expiresAt: Date }> {
+  const { sessionLifetime } = await service.settings();
+  const { token, expiresAt } = await openSession(service.db, user, sessionLifetime, {
+    address: reply.request.ip,
+    method,
+  });
+  await setCookie(service, reply, cookie, token, expiresAt);
+  return { user, expiresAt };
 }
 
 /** Browsers say where a request comes from, and a page cannot change that. Undefined if this one does not say. */
@@ -37,6 +53,16 @@ const crossSite = (): SignalboxError =>
 
 const changesNothing = ({ method }: FastifyRequest): boolean => method === 'GET' || method === 'HEAD';
 
+export async function visitorWith(service: Service, kind: 'api' | 'session', text: string): Promise<Visitor> {
+  const snapshot = await service.configuration.current();
+  const bearer = await authenticate(snapshot, kind, text);
+  if (bearer) return { ...bearer, snapshot };
+  throw new SignalboxError(
+    'unauthenticated',
+    `The ${kind === 'api' ? 'token' : 'session'} is wrong, has expired or was revoked`,
+  );
+}
+
 export async function identify(request: FastifyRequest, service: Service): Promise<Visitor> {
   const { authorization } = request.headers;
   const [kind, text] =
@@ -46,18 +72,11 @@ export async function identify(request: FastifyRequest, service: Service): Promi
   if (!text) {
     throw new SignalboxError('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer TOKEN"');
   }
-  const snapshot = await service.configuration.current();
-  const bearer = await authenticate(snapshot, kind, text);
-  if (!bearer) {
-    throw new SignalboxError(
-      'unauthenticated',
-      `The ${kind === 'api' ? 'token' : 'session'} is wrong, has expired or was revoked`,
-    );
-  }
+  const visitor = await visitorWith(service, kind, text);
   if (kind === 'session' && !changesNothing(request) && !(await isFromOwnPage(request, service))) {
     throw crossSite();
   }
-  return { ...bearer, snapshot };
+  return visitor;
 }
 
 function requireAccess(principal: Principal, access: Exclude<Access, 'public' | 'own-proof'>): void {

@@ -59,14 +59,3 @@ export async function runFor({ service, principal, params, reply }: RunCall, rig
     .serializer((value: unknown) => (typeof value === 'string' ? value : censor(JSON.stringify(value))));
   return row;
 }
-
-/** The projects to list from: the one asked for, else all that the person has the right in. */
-export function projectsFor(
-  principal: Principal,
-  right: Right,
-  project: string | undefined,
-): string[] | undefined {
-  if (project === undefined) return principal.projectsWith(right);
-  principal.require(right, project);
-  return [project];
-}

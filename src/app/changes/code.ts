@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../access/configuration.ts';
 import { type ConnectionDefinition, isGitHost } from '../../access/connections.ts';
-import { findDocument } from '../../access/documents.ts';
+import { findProject } from '../../access/documents.ts';
 import type { Resource } from '../../access/resources.ts';
 import type { Principal } from '../../access/rights.ts';
 import { steeringNamesOf } from '../../actions/ansible/variables.ts';
@@ -12,7 +12,7 @@ import { projectCalledBy } from '../files/calls.ts';
 import type { ChangeSet } from './change-set.ts';
 
 async function codeLabelsOf(snapshot: Snapshot, project = ''): Promise<string[]> {
-  return (await findDocument(snapshot, 'Project', { name: project }))?.definition.codeLabels ?? [];
+  return (await findProject(snapshot, project))?.codeLabels ?? [];
 }
 
 function codeOutside(labels: readonly string[], plan: Plan): StepNode | undefined {
@@ -52,36 +52,42 @@ const whereaboutsOf = (connection?: ConnectionDefinition): string | undefined =>
     ? JSON.stringify([connection.url, connection.ca, connection.owner])
     : undefined;
 
+async function* plansIn(
+  { before, tx, installation }: ChangeSet,
+  project: string | undefined,
+): AsyncGenerator<Plan> {
+  for (const card of (await catalogueOf(before)).filter((one) => one.project === project)) {
+    yield (await installation.engine.workflows.byId(card.id, tx)).plan;
+  }
+}
+
 /** Whoever says where a workflow's `source` comes from chooses its code, also by hiding a global connection. */
 export async function guardSources(
-  { principal, before, tx, installation }: ChangeSet,
+  changes: ChangeSet,
   old: ConnectionDefinition | undefined,
   connection: ConnectionDefinition,
 ): Promise<void> {
+  const { principal, before } = changes;
   const { name, project } = connection;
   const whereabouts = whereaboutsOf(connection);
   if (principal.isAdmin || whereabouts === undefined || whereabouts === whereaboutsOf(old)) return;
   const labels = await codeLabelsOf(before, project);
-  for (const card of (await catalogueOf(before)).filter((one) => one.project === project)) {
-    const { plan } = await installation.engine.workflows.byId(card.id, tx);
+  for await (const plan of plansIn(changes, project)) {
     const { repo, name: stored, connection: used = name } = plan.workflow.source ?? {};
     if ((repo ?? stored) !== undefined && used === name && codeOutside(labels, plan)) {
-      principal.requireAdmin(`change where workflow "${card.name}" gets its code from`);
+      principal.requireAdmin(`change where workflow "${plan.workflow.name}" gets its code from`);
     }
   }
 }
 
 /** Any of the project's workflows may use it, so all their code must be such that its editors may write. */
-export async function guardCodeResource(
-  { principal, before, tx, installation }: ChangeSet,
-  { kind, project }: Resource,
-): Promise<void> {
+export async function guardCodeResource(changes: ChangeSet, { kind, project }: Resource): Promise<void> {
+  const { principal, before } = changes;
   if (principal.isAdmin) return;
   const toDo = `save a document of kind ${kind}, which decides what code runs`;
   const labels = await codeLabelsOf(before, project);
   if (labels.length === 0) principal.requireAdmin(toDo);
-  for (const card of (await catalogueOf(before)).filter((one) => one.project === project)) {
-    const { plan } = await installation.engine.workflows.byId(card.id, tx);
-    if (codeOutside(labels, plan)) principal.requireAdmin(`${toDo} in workflow "${card.name}"`);
+  for await (const plan of plansIn(changes, project)) {
+    if (codeOutside(labels, plan)) principal.requireAdmin(`${toDo} in workflow "${plan.workflow.name}"`);
   }
 }

@@ -13,6 +13,7 @@ import {
   type DocumentKind,
   documentsOf,
   findDocument,
+  findProject,
   SETTINGS_KEY,
   type StoredDocument,
   writeDocument,
@@ -80,11 +81,7 @@ export function guardHostCredentials({ principal }: ChangeSet, before: unknown, 
 
 /** Only an administrator has a right in a project that does not exist, and so creates it by naming it. */
 export async function ensureProject(changes: ChangeSet, name: string | undefined): Promise<void> {
-  if (
-    name === undefined ||
-    changes.newProjects.has(name) ||
-    (await findDocument(changes.before, 'Project', { name }))
-  ) {
+  if (name === undefined || changes.newProjects.has(name) || (await findProject(changes.before, name))) {
     return;
   }
   parseOrThrow(z.object({ project: projectSchema.shape.name }), { project: name });
@@ -106,7 +103,7 @@ export async function requireNew(
 export async function saveProject(changes: ChangeSet, definition: ProjectDefinition): Promise<void> {
   const { principal } = changes;
   const { name, codeLabels = [] } = definition;
-  const old = (await findDocument(changes.before, 'Project', { name }))?.definition;
+  const old = await findProject(changes.before, name);
   principal.require(same(old, definition) ? 'edit' : 'manage', name);
   if (!same(old?.codeLabels ?? [], codeLabels)) principal.requireAdmin('change codeLabels');
   await put(changes, 'Project', { name }, definition);

@@ -1,13 +1,12 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { findDocument } from '../../access/documents.ts';
+import { findProject, noSuchProject } from '../../access/documents.ts';
 import type { Principal } from '../../access/rights.ts';
 import type { Db } from '../../database/database.ts';
 import { viewOf } from '../../engine/events.ts';
 import { saveVersion } from '../../engine/store/workflows.ts';
 import type { Run } from '../../engine/views.ts';
 import { checkWorkflow } from '../../workflow/check/workflow.ts';
-import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION, name } from '../../workflow/format/fields.ts';
 import { stepSchema } from '../../workflow/format/workflow.ts';
 import { InvalidError } from '../../workflow/problems.ts';
@@ -40,9 +39,7 @@ export async function runAction(
   }
 
   const saved = await configuration.change(async (tx, snapshot) => {
-    if (project !== undefined && !(await findDocument(snapshot, 'Project', { name: project }))) {
-      throw new SignalboxError('not-found', `There is no project "${project}"`);
-    }
+    if (project !== undefined && !(await findProject(snapshot, project))) throw noSuchProject(project);
     await guardCode(snapshot, principal, checked.plan);
     return saveVersion(tx, checked.plan, { savedBy: principal.name, isCurrent: false });
   });

@@ -1,3 +1,4 @@
+import { isLoopback } from '../../access/addresses.ts';
 import type { WorkerView } from '../../engine/cluster/workers.ts';
 import type { SettingsView } from '../../server/routes/system.ts';
 import type { Wire } from '../client/api.ts';
@@ -5,8 +6,6 @@ import { connect, savedLogin, variable } from '../client/credentials.ts';
 import { hasCode, Unreachable } from '../client/errors.ts';
 import { counted } from '../text.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
-
-const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 export async function* checkServer(): AsyncGenerator<Finding, void, void> {
   const api = connect();
@@ -22,8 +21,7 @@ export async function* checkServer(): AsyncGenerator<Finding, void, void> {
     return yield ok(`No server runs at ${api.url}. \`validate\`, \`run\` and \`test\` need none`);
   }
   yield ok(`Signed in at ${api.url} as ${me.name}`);
-  const url = new URL(api.url);
-  if (url.protocol === 'http:' && !isLoopback(url)) {
+  if (api.url.startsWith('http:') && !isLoopback(api.url)) {
     yield warning('Tokens travel to the server in the clear; put TLS in front of it');
   }
   if (!me.admin) return;
@@ -33,7 +31,7 @@ export async function* checkServer(): AsyncGenerator<Finding, void, void> {
     ? ok(`Its workers have ${counted(slots, 'slot')}`)
     : problem('No process takes steps; start `signalbox worker`, or undrain one');
   const { values } = await api.get<SettingsView>('settings');
-  if (!values.publicUrl && !isLoopback(url)) {
+  if (!values.publicUrl && !isLoopback(api.url)) {
     yield warning(`Links to runs may be wrong; try \`signalbox settings set publicUrl ${api.url}\``);
   }
 }

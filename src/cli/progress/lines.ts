@@ -1,6 +1,7 @@
 import type { StepView } from '../../engine/views.ts';
 import { formatDuration } from '../../workflow/duration.ts';
 import { withoutFileContents } from '../../workflow/file-contents.ts';
+import { isSettled } from '../../workflow/status.ts';
 import { counted, type Output, printable, statusMark, titleOf } from '../text.ts';
 import type { Display } from './display.ts';
 import { elapsed, type StepProgress, type Update } from './model.ts';
@@ -72,9 +73,7 @@ export class LineDisplay implements Display {
       lines.push(say('running', counted(step.itemCount, 'item')));
     }
     if (status === 'waiting' && reason !== before?.reason) lines.push(say(status, reason ?? status));
-    if (status === 'pending' || status === 'queued' || status === 'running' || status === 'waiting') {
-      return lines;
-    }
+    if (!isSettled(status)) return lines;
 
     const time = this.isDryRun ? undefined : elapsed(step);
     const isKept = !before && !last && status === 'succeeded' && step.run.summary.resumedFrom !== null;

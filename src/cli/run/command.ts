@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { pickWorkflow } from '../../app/files/calls.ts';
 import { localLoader } from '../../app/files/config.ts';
 import { runnableIn } from '../../app/files/embedded.ts';
@@ -7,6 +7,7 @@ import { lacksProject } from '../../app/resource-kinds.ts';
 import { subjectIn } from '../../delivery/event-reading.ts';
 import { Plan } from '../../workflow/plan.ts';
 import { EXIT, usageError } from '../exit.ts';
+import { isCreated } from '../location.ts';
 import { printNotes } from '../notes.ts';
 import type { RunOptions } from '../options.ts';
 import { summaryOf } from '../progress/summary.ts';
@@ -33,7 +34,7 @@ function checkUsage(file: string | undefined, options: RunOptions): void {
     return;
   }
   if (dataDir === undefined) throw usageError('--resume needs the --data-dir that the run was started with');
-  if (!isFolder(join(dataDir, 'database'))) throw usageError(`--data-dir: ${dataDir} holds no runs`);
+  if (!isCreated(resolve(dataDir))) throw usageError(`--data-dir: ${dataDir} holds no runs`);
   if (options.dryRun) throw usageError('--resume cannot go with --dry-run');
   if ((options.input ?? options.inputsFile ?? options.event ?? workspace) !== undefined) {
     throw usageError(

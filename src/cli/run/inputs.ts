@@ -14,6 +14,7 @@ import { resolveInputs, type ResolvedInputs, valueFromText } from '../../workflo
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { usageError } from '../exit.ts';
 import type { InputOptions } from '../options.ts';
+import { nameAndValue } from '../parsers.ts';
 import type { Output } from '../text.ts';
 
 /** The inputs that a workflow declares. */
@@ -63,11 +64,8 @@ export function fromFlags(
   option = '--input',
 ): JsonObject {
   const pairs = flags.map((flag): [string, Json] => {
-    const at = flag.indexOf('=');
-    // Not quoted, since it may be a secret.
-    if (at < 1) throw usageError(`${option} takes name=value`);
-    const id = flag.slice(0, at);
-    return [id, valueFromText(inputs.find((input) => input.id === id) ?? { id }, flag.slice(at + 1))];
+    const [id, text] = nameAndValue(flag, option);
+    return [id, valueFromText(inputs.find((input) => input.id === id) ?? { id }, text)];
   });
   return Object.fromEntries(pairs);
 }

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { principalOf } from '../../access/accounts/users.ts';
-import { findDocument } from '../../access/documents.ts';
+import { findProject, noSuchProject } from '../../access/documents.ts';
 import type { Right } from '../../access/rights.ts';
 import { rowsOf } from '../../database/database.ts';
 import type { ActionContext } from '../../engine/action.ts';
@@ -33,9 +33,7 @@ export async function requireReach(
     const why = `${row?.saved_by}, who saved it, may not ${right} there`;
     throw new SignalboxError('forbidden', `The workflow cannot reach project "${project}": ${why}`);
   }
-  if (!(await findDocument(snapshot, 'Project', { name: project }))) {
-    throw new SignalboxError('not-found', `There is no project "${project}"`);
-  }
+  if (!(await findProject(snapshot, project))) throw noSuchProject(project);
 }
 
 export const authorOf = ({ run, facts }: ActionContext): Author => ({

@@ -6,7 +6,7 @@ import { name } from '../../workflow/format/fields.ts';
 import { type Deployment, deploymentSchema, requireDeployment } from '../deployments/store.ts';
 import { createDeployment, type Move, moveDeployment, MOVES } from '../deployments/transitions.ts';
 import { subjectIn } from '../event-reading.ts';
-import { entityName, remark } from '../names.ts';
+import { entityName, qualifierOf, remark, slotIn } from '../names.ts';
 import { buildInput, buildMeant, changeIn, pageUrl } from './authority.ts';
 
 const output = deploymentSchema
@@ -35,8 +35,8 @@ const create = defineAction({
   output,
   async handler(input, context) {
     const key = buildMeant(input, context);
-    const { environment, qualifier = subjectIn(context.facts.event).slot?.split('/')[1] } = input;
-    const slot = qualifier ? `${environment}/${qualifier}` : environment;
+    const { environment, qualifier = qualifierOf(subjectIn(context.facts.event).slot) } = input;
+    const slot = slotIn(environment, qualifier);
     const deployment = await changeIn(context, key.project, (change) => createDeployment(change, key, slot));
     return done({ outputs: outputsOf(context, deployment), artifacts: { deployment: deployment.id } });
   },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findDocument } from '../../access/documents.ts';
+import { findProject } from '../../access/documents.ts';
 import { textual } from '../../actions/channels/fields.ts';
 import { type FileToWrite, requireRepository } from '../../actions/scm/commit.ts';
 import type { GitRepository } from '../../actions/scm/host/host.ts';
@@ -13,10 +13,8 @@ import { type VersionFile, versionFileSchema, withVersion } from './edit.ts';
 
 /** The project's `repository`, else the one with its name. It is reached by the workflow's own connections. */
 export async function repositoryOfProject(context: ActionContext, project: string): Promise<GitRepository> {
-  const stored = await findDocument(await context.store.configuration.current(), 'Project', {
-    name: project,
-  });
-  const { repo = project, connection } = stored?.definition.repository ?? {};
+  const stored = await findProject(await context.store.configuration.current(), project);
+  const { repo = project, connection } = stored?.repository ?? {};
   const parts = repo.split('/');
   return openRepository(context, {
     provider: connection,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { slotIn } from '../../delivery/names.ts';
 import { unknown } from '../../workflow/problems.ts';
 import type { Draft } from './draft.ts';
 import { later, listOf, maybe, truth, whole, words } from './fields.ts';
@@ -11,9 +12,6 @@ const rule = <Shape extends z.ZodRawShape>(
   shape: Shape,
   native: (config: z.output<z.ZodObject<Shape>>) => object,
 ): z.ZodType<object> => z.strictObject(shape).transform(native);
-
-const slotIn = (environment: string, qualifier: string | undefined): string =>
-  qualifier ? `${environment}/${qualifier}` : environment;
 
 const RULES = new Map(
   Object.entries({

@@ -1,5 +1,6 @@
 import { subjectIn } from '../../delivery/event-reading.ts';
 import type { EventType, Subject } from '../../delivery/events.ts';
+import { qualifierOf } from '../../delivery/names.ts';
 import { asText, isObject, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 
 const lives = (
@@ -121,7 +122,7 @@ export function valuesOf(event: JsonObject): Partial<Record<string, string>> {
     ENVIRONMENT_ID: environment,
     ENVIRONMENT_NAME: environment,
     SLOT_ID: slot && labelOfSlot(subject),
-    SLOT_QUALIFIER: slot && (slot.split('/')[1] ?? ''),
+    SLOT_QUALIFIER: slot && (qualifierOf(slot) ?? ''),
     PIPELINE_ID: deployment,
     PIPELINE_OVERRIDING_USER: event.type === 'deployment.overridden' ? asText(event.actor ?? '') : undefined,
     MESSAGE: message,

@@ -1,6 +1,6 @@
 // Organisations and credentials, which are projects and connections.
-import { connectionSchema, type ConnectionDefinition } from '../../access/connections.ts';
-import { documentsOf, findDocument, projectsOf } from '../../access/documents.ts';
+import { type ConnectionDefinition, connectionSchema, isGitHost } from '../../access/connections.ts';
+import { documentsOf, findDocument, findProject, projectsOf } from '../../access/documents.ts';
 import { changing } from '../../app/changes/change-set.ts';
 import { removeDocument, saveConnection, saveProject } from '../../app/changes/documents.ts';
 import { credentialKey, readMachineCredential } from '../../dialects/ascender/credentials.ts';
@@ -45,7 +45,7 @@ export const organizations: Collection = {
   keyOf: ({ name }) => ({ type: 'organization', name: name as string }),
   edit: ({ service, principal }, { name = '' }, change) =>
     changing(service, principal, async (changes) => {
-      const old = (await findDocument(changes.before, 'Project', { name }))?.definition;
+      const old = await findProject(changes.before, name);
       const changed = change(old && organizationOf(old));
       if (!changed) return removeDocument(changes, 'Project', { name });
       const { description: _, ...kept } = { apiVersion: API_VERSION, kind: 'Project', name, ...old } as const;
@@ -65,7 +65,7 @@ export const credentialTypes: Collection = {
 
 function credentialOf(connection: ConnectionDefinition): Item[] {
   const isSsh = connection.type === 'ssh';
-  if (!isSsh && !['github', 'gitlab', 'gitea'].includes(connection.type)) return [];
+  if (!isSsh && !isGitHost(connection)) return [];
   const isVault =
     isSsh && connection.vaultPassword && !(connection.user ?? connection.key ?? connection.password);
   const key = credentialKey(connection.name, !isSsh ? 'scm' : isVault ? 'vault' : 'ssh', connection.project);

@@ -13,7 +13,7 @@ import {
   Refusal,
 } from './collection.ts';
 import { groups, hosts, inventories, inventorySources, projects } from './inventories.ts';
-import { create, findIn, isSame, keyOfNew } from './members.ts';
+import { create, findAnew, findIn, isSame, keyOfNew } from './members.ts';
 import { approvalTemplates, nodes } from './nodes.ts';
 import { jobs, runNodes, unifiedJobs, workflowJobs } from './run-nodes.ts';
 import { jobTemplates, labels, schedules, workflowTemplates } from './templates.ts';
@@ -118,11 +118,7 @@ async function update(call: Call, collection: Collection, item: Item): Promise<A
     Object.entries(fields).filter(([name]) => name in call.body && name in fieldTypes(collection.schema)),
   );
   await collection.edit?.(call, key, (old) => ({ ...existing(old), ...given }));
-  return {
-    item: existing(
-      await findIn(collection, { ...call, snapshot: await call.service.configuration.current() }, key),
-    ),
-  };
+  return { item: existing(await findAnew(collection, call, key)) };
 }
 
 export async function dispatch(call: Call, segments: readonly string[]): Promise<Answer> {

@@ -20,6 +20,11 @@ export async function findIn(collection: Collection, call: Call, key: AnyKey): P
   return (await collection.all(call)).find(({ natural_key: own }) => isSame(own, key));
 }
 
+/** After a change, which the call's own snapshot does not show. */
+export async function findAnew(collection: Collection, call: Call, key: AnyKey): Promise<Item | undefined> {
+  return findIn(collection, { ...call, snapshot: await call.service.configuration.current() }, key);
+}
+
 export function keyOfNew(collection: Collection, fields: Item): AnyKey {
   const { name, organization = null } = fields as unknown as AnyKey;
   return collection.keyOf?.(fields) ?? { type: collection.type, name, organization };
@@ -38,11 +43,7 @@ export async function create(collection: Collection, call: Call, fixed: object =
     }
     return { ...fields, natural_key: key };
   });
-  const item = await findIn(
-    collection,
-    { ...call, snapshot: await call.service.configuration.current() },
-    key,
-  );
+  const item = await findAnew(collection, call, key);
   if (item) return { status: 201, item };
   throw new Refusal({ detail: `Signalbox has no place for this ${collection.type.replaceAll('_', ' ')}` });
 }

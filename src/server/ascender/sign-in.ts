@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { authenticate, checkPassword, openSession, recordSignIn } from '../../access/accounts/sign-in.ts';
+import { checkPassword, recordSignIn } from '../../access/accounts/sign-in.ts';
 import { createApiToken, isSameSecret } from '../../access/accounts/tokens.ts';
 import { principalOf } from '../../access/accounts/users.ts';
 import type { Service } from '../../app/service/service.ts';
 import { milliseconds } from '../../workflow/duration.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { asText, type JsonObject } from '../../workflow/json.ts';
-import { identify, setCookie } from '../gate.ts';
+import { identify, setCookie, signIn, visitorWith } from '../gate.ts';
 import type { Visitor } from '../route.ts';
 import { Refusal } from './collection.ts';
 
@@ -40,11 +40,7 @@ export async function visitorOf(request: FastifyRequest, service: Service): Prom
   const [basic, session] = [basicOf(request), cookies[SESSION_COOKIE]];
   if (basic) return byPassword(request, service, ...basic);
   if (!session || headers.authorization !== undefined) return identify(request, service);
-  const snapshot = await service.configuration.current();
-  const bearer = await authenticate(snapshot, 'session', session);
-  if (!bearer) {
-    throw new SignalboxError('unauthenticated', 'The session is wrong, has expired or was revoked');
-  }
+  const visitor = await visitorWith(service, 'session', session);
   const proof = cookies[CSRF_COOKIE];
   if (
     !['GET', 'HEAD', 'OPTIONS'].includes(method) &&
@@ -52,7 +48,7 @@ export async function visitorOf(request: FastifyRequest, service: Service): Prom
   ) {
     throw new SignalboxError('forbidden', 'With a cookie, a change needs the header X-CSRFToken');
   }
-  return { ...bearer, snapshot };
+  return visitor;
 }
 
 export async function signInByForm(
@@ -67,12 +63,7 @@ export async function signInByForm(
     form.get('username') ?? '',
     form.get('password') ?? '',
   );
-  const { sessionLifetime } = await service.settings();
-  const { token, expiresAt } = await openSession(service.db, principal.name, sessionLifetime, {
-    address: request.ip,
-    method: 'password',
-  });
-  await setCookie(service, reply, SESSION_COOKIE, token, expiresAt);
+  const { expiresAt } = await signIn(service, reply, principal.name, 'password', SESSION_COOKIE);
   await setCookie(service, reply, CSRF_COOKIE, randomBytes(24).toString('base64url'), expiresAt);
   reply.header('x-api-session-cookie-name', SESSION_COOKIE);
 }

@@ -6,7 +6,8 @@ import { runSchema } from '../../engine/views.ts';
 import { jsonObject } from '../../workflow/format/fields.ts';
 import { flag, id, inProject, pageSchema, paging } from '../parameters.ts';
 import { route } from '../route.ts';
-import { censored, ofRun, ofStep, projectsFor, runFor } from '../run-access.ts';
+import { censored, ofRun, ofStep, runFor } from '../run-access.ts';
+import { projectsFor } from '../visibility.ts';
 
 const voteRoutes = (['approve', 'deny'] as const).map((decision) =>
   route({

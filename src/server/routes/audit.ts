@@ -12,7 +12,8 @@ import { lacking, type Principal } from '../../access/rights.ts';
 import { keyword, name } from '../../workflow/format/fields.ts';
 import { byNumber, flag, id, inProject, instant, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
-import { censored, projectsFor } from '../run-access.ts';
+import { censored } from '../run-access.ts';
+import { projectsFor } from '../visibility.ts';
 
 const filterSchema = inProject.extend({
   run: id.optional(),

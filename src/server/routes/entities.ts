@@ -10,6 +10,7 @@ import { SignalboxError } from '../../workflow/errors.ts';
 import { name } from '../../workflow/format/fields.ts';
 import { byKey, id, inProject, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
+import { projectsFor } from '../visibility.ts';
 
 const scoreSchema = z.object({
   name: z.string(),
@@ -32,13 +33,8 @@ export const entityRoutes = [
     access: 'signed-in',
     query: inProject.extend({ kind: entityKind.optional(), search: name.optional(), ...byKey }),
     reply: pageSchema(entitySchema),
-    handle({ service: { db }, principal, query: { project, ...query } }) {
-      if (project !== undefined) principal.require('view', project);
-      return listEntities(db, {
-        ...query,
-        projects: project === undefined ? principal.projectsWith('view') : [project],
-      });
-    },
+    handle: ({ service: { db }, principal, query: { project, ...query } }) =>
+      listEntities(db, { ...query, projects: projectsFor(principal, 'view', project) }),
   }),
   route({
     at: 'GET /api/v1/entities/:id',

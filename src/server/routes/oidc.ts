@@ -8,10 +8,9 @@ import type { Service } from '../../app/service/service.ts';
 import { inTransaction } from '../../database/database.ts';
 import { milliseconds } from '../../workflow/duration.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
-import { setCookie } from '../gate.ts';
+import { setCookie, signIn } from '../gate.ts';
 import { whole } from '../parameters.ts';
 import { route } from '../route.ts';
-import { signIn } from './session.ts';
 
 const FLOW_COOKIE = 'signalbox_oidc';
 const FLOW_MS = 600_000;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findDocument, projectsOf } from '../../access/documents.ts';
+import { findProject, noSuchProject, projectsOf } from '../../access/documents.ts';
 import {
   isSameMember,
   memberSchema,
@@ -12,7 +12,6 @@ import {
 import { changing } from '../../app/changes/change-set.ts';
 import { removeDocument, requireNew, saveProject } from '../../app/changes/documents.ts';
 import type { Service } from '../../app/service/service.ts';
-import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION, keyword } from '../../workflow/format/fields.ts';
 import { byKey, byName, creating, pageByKey, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
@@ -37,9 +36,6 @@ function view(
   return { ...project, rights: RIGHTS.filter((right) => principal.may(right, project.name)) };
 }
 
-const noSuchProject = (project: string): SignalboxError =>
-  new SignalboxError('not-found', `There is no project "${project}"`);
-
 function setRole(
   call: { service: Service; principal: Principal; params: z.output<typeof ofMember> },
   isHeld: boolean,
@@ -51,7 +47,7 @@ function setRole(
   } = call;
   principal.require('manage', project);
   return changing(service, principal, async (changes) => {
-    const old = (await findDocument(changes.before, 'Project', { name: project }))?.definition;
+    const old = await findProject(changes.before, project);
     if (!old) throw noSuchProject(project);
     const members = old.roles?.[role] ?? [];
     const others = members.filter((one) => !isSameMember(one, member));
@@ -85,9 +81,9 @@ export const projectRoutes = [
     params: ofProject,
     reply: projectViewSchema,
     async handle({ snapshot, principal, params }) {
-      const project = principal.may('view', params.name) && (await findDocument(snapshot, 'Project', params));
+      const project = principal.may('view', params.name) && (await findProject(snapshot, params.name));
       if (!project) throw noSuchProject(params.name);
-      return view(principal, project.definition);
+      return view(principal, project);
     },
   }),
   route({
@@ -102,7 +98,7 @@ export const projectRoutes = [
       changing(service, principal, async (changes) => {
         principal.require('manage', params.name);
         if (query.onlyNew) await requireNew(changes, 'Project', params);
-        const old = (await findDocument(changes.before, 'Project', params))?.definition;
+        const old = await findProject(changes.before, params.name);
         const definition = { apiVersion: API_VERSION, kind: 'Project', ...params, ...old, ...body } as const;
         await saveProject(changes, definition);
         return view(principal, definition);

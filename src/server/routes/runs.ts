@@ -19,7 +19,8 @@ import { duration, keyword, name } from '../../workflow/format/fields.ts';
 import { RUN_STATUSES } from '../../workflow/status.ts';
 import { flag, id, inProject, instant, pageSchema, paging } from '../parameters.ts';
 import { MB, route } from '../route.ts';
-import { censored, ofRun, ofStep, projectsFor, runFor } from '../run-access.ts';
+import { censored, ofRun, ofStep, runFor } from '../run-access.ts';
+import { projectsFor } from '../visibility.ts';
 
 const MOST_LAUNCHES = 1000;
 const LONGEST_WAIT = milliseconds('10m');

@@ -9,6 +9,7 @@ import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION } from '../../workflow/format/fields.ts';
 import { byKey, byName, creating, inProject, named, pageByKey, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
+import { projectsFor } from '../visibility.ts';
 
 const LONGEST_SECRET = 100_000;
 
@@ -36,8 +37,7 @@ export function visibleTo<Document extends Owned>(
   project: string | undefined,
   all: readonly Document[],
 ): Document[] {
-  if (project !== undefined) principal.require('edit', project);
-  const projects = project === undefined ? principal.projectsWith('edit') : [project];
+  const projects = projectsFor(principal, 'edit', project);
   return all.filter(({ definition }) => projects?.some((one) => isUsableBy(one, definition)) ?? true);
 }
 

@@ -1,16 +1,14 @@
-import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { password } from '../../access/accounts/passwords.ts';
-import { checkPassword, needsSetup, openSession } from '../../access/accounts/sign-in.ts';
+import { checkPassword, needsSetup } from '../../access/accounts/sign-in.ts';
 import { revokeToken } from '../../access/accounts/tokens.ts';
 import { changeUser, passwordHashOf, userName } from '../../access/accounts/users.ts';
 import { recordAudit } from '../../access/audit.ts';
 import { RIGHTS, ROLES } from '../../access/rights.ts';
-import type { Service } from '../../app/service/service.ts';
 import { VERSION } from '../../app/package.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { InvalidError } from '../../workflow/problems.ts';
-import { identify, SESSION_COOKIE, setCookie } from '../gate.ts';
+import { identify, SESSION_COOKIE, signIn } from '../gate.ts';
 import { route } from '../route.ts';
 
 const typedPassword = z.string().max(1000);
@@ -30,21 +28,6 @@ const meSchema = z.object({
     .describe('The token or session of this request'),
 });
 export type Me = z.output<typeof meSchema>;
-
-export async function signIn(
-  service: Service,
-  reply: FastifyReply,
-  user: string,
-  method: string,
-): Promise<z.output<typeof sessionSchema>> {
-  const { sessionLifetime } = await service.settings();
-  const { token, expiresAt } = await openSession(service.db, user, sessionLifetime, {
-    address: reply.request.ip,
-    method,
-  });
-  await setCookie(service, reply, SESSION_COOKIE, token, expiresAt);
-  return { user, expiresAt };
-}
 
 export const sessionRoutes = [
   route({

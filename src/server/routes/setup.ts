@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { password } from '../../access/accounts/passwords.ts';
 import { setUp } from '../../access/accounts/sign-in.ts';
 import { userName } from '../../access/accounts/users.ts';
+import { signIn } from '../gate.ts';
 import { route } from '../route.ts';
-import { sessionSchema, signIn } from './session.ts';
+import { sessionSchema } from './session.ts';
 
 export const setupRoutes = [
   route({

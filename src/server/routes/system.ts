@@ -50,10 +50,8 @@ async function describedSettings({ settings, pinned }: Service): Promise<z.outpu
   const values = await settings();
   return (Object.keys(settingsSchema.shape) as (keyof Settings)[]).map((key) => ({
     key,
-    title: key,
-    category: 'Other',
     needsRestart: false,
-    ...shownAs.get(settingsSchema.shape[key]),
+    ...shownAs.get(settingsSchema.shape[key])!,
     schema: jsonSchemaOf(settingsSchema.shape[key]),
     value: values[key],
     default: DEFAULT_SETTINGS[key],

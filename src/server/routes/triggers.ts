@@ -3,11 +3,12 @@ import { changing } from '../../app/changes/change-set.ts';
 import type { Service } from '../../app/service/service.ts';
 import { findTrigger, firingsOf, readTriggers, setPaused, type StoredTrigger } from '../../triggers/store.ts';
 import { webhookSecret } from '../../triggers/webhooks.ts';
-import { messageOf, SignalboxError } from '../../workflow/errors.ts';
+import { messageOf } from '../../workflow/errors.ts';
 import { name } from '../../workflow/format/fields.ts';
 import { TRIGGER_TYPES, triggerSchema } from '../../workflow/format/triggers.ts';
 import { byKey, id, inProject, instant, pageByKey, pageSchema, whole } from '../parameters.ts';
 import { route } from '../route.ts';
+import { visible } from '../visibility.ts';
 
 const triggerViewSchema = z.object({
   id: z.string(),
@@ -80,11 +81,12 @@ const pauseRoutes = (['pause', 'unpause'] as const).map((verb) =>
     async handle({ service, principal, params }) {
       const paused = verb === 'pause';
       const trigger = await changing(service, principal, async (changes) => {
-        const found = await findTrigger(changes.tx, params.id);
-        if (!found || !principal.may('view', found.project)) {
-          throw new SignalboxError('not-found', `There is no trigger ${params.id}`);
-        }
-        principal.require('edit', found.project);
+        const found = visible(
+          principal,
+          'edit',
+          await findTrigger(changes.tx, params.id),
+          `trigger ${params.id}`,
+        );
         if (found.paused === paused) return found;
         await setPaused(changes.tx, found, paused, service.now());
         await changes.audit({

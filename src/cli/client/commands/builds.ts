@@ -1,7 +1,7 @@
 import type { Branch } from '../../../delivery/branches.ts';
 import type { Validation } from '../../../delivery/validations.ts';
 import type { BuildProgress } from '../../../delivery/views/builds.ts';
-import { usageError } from '../../exit.ts';
+import { nameAndValue } from '../../parsers.ts';
 import type { Wire } from '../api.ts';
 import type { Call, InProject, Result } from '../call.ts';
 import { said } from '../output.ts';
@@ -21,12 +21,7 @@ interface Facts {
 }
 
 function pairs(flags: string[] | undefined, option: string): Record<string, string> | undefined {
-  const entries = flags?.map((flag): [string, string] => {
-    const mark = flag.indexOf('=');
-    if (mark < 1) throw usageError(`${option} takes name=value`);
-    return [flag.slice(0, mark), flag.slice(mark + 1)];
-  });
-  return entries && Object.fromEntries(entries);
+  return flags && Object.fromEntries(flags.map((flag) => nameAndValue(flag, option)));
 }
 
 const bodyOf = ({ meta, link, ...rest }: Facts): object => ({

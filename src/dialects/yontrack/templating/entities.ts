@@ -1,4 +1,4 @@
-import { findDocument } from '../../../access/documents.ts';
+import { findProject } from '../../../access/documents.ts';
 import type { Db } from '../../../database/database.ts';
 import { requireReach } from '../../../delivery/actions/authority.ts';
 import { requireBranch } from '../../../delivery/branches.ts';
@@ -79,11 +79,7 @@ const TABLE: Record<keyof typeof ENTITIES, Entity> = {
     show: (reading) => [reading.need('project'), { project: reading.need('project') }],
     path: pathOf(),
     describe: async (reading, _db, { context }) =>
-      (
-        await findDocument(await context.store.configuration.current(), 'Project', {
-          name: reading.need('project'),
-        })
-      )?.definition.description,
+      (await findProject(await context.store.configuration.current(), reading.need('project')))?.description,
   },
   branch: {
     noun: 'branch',

@@ -25,7 +25,8 @@ import { mapOf, mapSchema } from '../../../delivery/views/map.ts';
 import { name } from '../../../workflow/format/fields.ts';
 import { byKey, byName, byNumber, inProject, pageByKey, pageSchema } from '../../parameters.ts';
 import { route } from '../../route.ts';
-import { censored, projectsFor } from '../../run-access.ts';
+import { censored } from '../../run-access.ts';
+import { projectsFor } from '../../visibility.ts';
 import { type DeliveryCall, inVisibleProject } from './access.ts';
 
 const BRANCH = '/api/v1/projects/:project/branches/:branch';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findDocument } from '../../../access/documents.ts';
+import { findProject, noSuchProject } from '../../../access/documents.ts';
 import type { Right } from '../../../access/rights.ts';
 import { changing } from '../../../app/changes/change-set.ts';
 import { ensureProject } from '../../../app/changes/documents.ts';
@@ -39,11 +39,11 @@ import {
 import { buildProgressSchema, withProgress } from '../../../delivery/views/builds.ts';
 import { cardsOf, workflowCardSchema } from '../../../delivery/views/cards.ts';
 import { deploymentDetailsSchema, withGates } from '../../../delivery/views/slots.ts';
-import { SignalboxError } from '../../../workflow/errors.ts';
 import { whole } from '../../parameters.ts';
 import { route } from '../../route.ts';
 import { censored } from '../../run-access.ts';
-import { changeAs, creatingParts, type DeliveryCall, inVisibleProject, visible } from './access.ts';
+import { visible } from '../../visibility.ts';
+import { changeAs, creatingParts, type DeliveryCall, inVisibleProject } from './access.ts';
 
 const BUILDS = '/api/v1/projects/:project/branches/:branch/builds';
 const BUILD = `${BUILDS}/:build`;
@@ -64,7 +64,7 @@ async function promotionOf(
   right: Right,
 ): Promise<Promotion> {
   return visible(
-    call,
+    call.principal,
     right,
     await findPromotion(call.service.db, call.params.id),
     `promotion ${call.params.id}`,
@@ -84,8 +84,8 @@ export const buildRoutes = [
     async handle(call) {
       const { service, snapshot, principal, params, query, body } = call;
       inVisibleProject(call, 'launch');
-      if (!(await findDocument(snapshot, 'Project', { name: params.project }))) {
-        if (!query.create) throw new SignalboxError('not-found', `There is no project "${params.project}"`);
+      if (!(await findProject(snapshot, params.project))) {
+        if (!query.create) throw noSuchProject(params.project);
         await changing(service, principal, (changes) => ensureProject(changes, params.project));
       }
       return changeAs(call, (change) =>
@@ -143,7 +143,7 @@ export const buildRoutes = [
     async handle(call) {
       const { service, params, body } = call;
       const validation = visible(
-        call,
+        call.principal,
         'launch',
         await findValidation(service.db, params.id),
         `validation ${params.id}`,

@@ -30,8 +30,9 @@ import {
 import { keyword, name } from '../../../workflow/format/fields.ts';
 import { id, inProject, pageSchema, paging } from '../../parameters.ts';
 import { route } from '../../route.ts';
-import { censored, projectsFor } from '../../run-access.ts';
-import { changeAs, type DeliveryCall, visible } from './access.ts';
+import { censored } from '../../run-access.ts';
+import { projectsFor, visible } from '../../visibility.ts';
+import { changeAs, type DeliveryCall } from './access.ts';
 
 const ofDeployment = z.object({ id: name });
 const reason = remark.regex(/\S/, 'must say why').describe('Why. It goes into the history and the audit log');
@@ -46,7 +47,7 @@ async function detailsOf(
 ): Promise<DeploymentDetails> {
   const { service, snapshot, principal, params } = call;
   const found = visible(
-    call,
+    principal,
     right,
     await requireDeployment(service.db, params.id),
     `deployment ${params.id}`,

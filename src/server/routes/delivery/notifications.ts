@@ -7,7 +7,8 @@ import { keyword, name } from '../../../workflow/format/fields.ts';
 import { RUN_STATUSES } from '../../../workflow/status.ts';
 import { byKey, byName, id, inProject, pageByKey, pageSchema, paging } from '../../parameters.ts';
 import { route } from '../../route.ts';
-import { censored, projectsFor } from '../../run-access.ts';
+import { censored } from '../../run-access.ts';
+import { projectsFor } from '../../visibility.ts';
 
 export const notificationRoutes = [
   route({
