@@ -1,14 +1,13 @@
-import { Group, Select } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
-import { Component, Search, SearchX } from 'lucide-react';
+import { Component, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/queries.ts';
 import { useSearch } from '../frame/search.ts';
+import { ChoiceFilter, ProjectFilter, SearchFilter } from '../parts/address-filters.tsx';
+import { Entry, Muted, Tag, Tags } from '../parts/cells.tsx';
 import { Empty, Page } from '../parts/Page.tsx';
-import { ProjectSelect } from '../parts/ProjectSelect.tsx';
 import { Rows } from '../parts/Rows.tsx';
-import { Entry, Muted, Tag, Tags } from '../system/shared/cells.tsx';
-import { TextFilter } from '../system/shared/TextFilter.tsx';
 import { descriptionOf, type Entity, KIND_TITLES, titleOf } from './entity.ts';
 
 const KINDS = Object.entries(KIND_TITLES).map(([value, label]) => ({ value, label }));
@@ -23,7 +22,7 @@ function Summary({ entity }: { entity: Entity }): ReactNode {
 }
 
 export default function EntitiesPage(): ReactNode {
-  const [{ q: search, kind, project }, change] = useSearch();
+  const [{ q: search, kind, project }] = useSearch();
   const query = usePages('GET entities', { query: { search, kind, project } });
   const empty =
     (search ?? kind ?? project) ? (
@@ -41,23 +40,9 @@ export default function EntitiesPage(): ReactNode {
       description="The services, libraries and resources that workflows have registered."
     >
       <Group gap="xs">
-        <TextFilter
-          by="q"
-          aria-label="Search entities"
-          placeholder="Search"
-          leftSection={<Search />}
-          flex="1 1 14rem"
-          maw={400}
-        />
-        <Select
-          aria-label="Kind"
-          placeholder="All kinds"
-          clearable
-          data={KINDS}
-          value={kind ?? null}
-          onChange={(chosen) => change({ kind: chosen ?? undefined })}
-        />
-        <ProjectSelect value={project} onChange={(chosen) => change({ project: chosen })} />
+        <SearchFilter aria-label="Search entities" placeholder="Search" flex="1 1 14rem" maw={400} />
+        <ChoiceFilter by="kind" aria-label="Kind" placeholder="All kinds" data={KINDS} />
+        <ProjectFilter />
       </Group>
       <Rows
         label="Entities"

@@ -5,13 +5,13 @@ import type { ReactNode } from 'react';
 import { useMe } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { useApi } from '../api/queries.ts';
+import { Tag, Tags } from '../parts/cells.tsx';
 import { Confirm } from '../parts/Confirm.tsx';
 import { OutsideLink, RunLink } from '../parts/links.tsx';
 import { Loaded } from '../parts/Loaded.tsx';
 import { Page, Section } from '../parts/Page.tsx';
 import { Time } from '../parts/time.tsx';
 import { Facts, Values } from '../parts/Value.tsx';
-import { Tag, Tags } from '../system/shared/cells.tsx';
 import { descriptionOf, type Entity, KIND_TITLES, titleOf } from './entity.ts';
 import { Scorecard } from './Scorecard.tsx';
 

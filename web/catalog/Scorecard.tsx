@@ -5,11 +5,11 @@ import { useMe } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { useChange } from '../api/queries.ts';
 import type { Reply } from '../api/types.ts';
+import { Entry, Muted, Tag } from '../parts/cells.tsx';
 import { Problem } from '../parts/Loaded.tsx';
 import { Section } from '../parts/Page.tsx';
 import { Rows } from '../parts/Rows.tsx';
 import { Time } from '../parts/time.tsx';
-import { Entry, Muted, Tag } from '../system/shared/cells.tsx';
 import type { Entity } from './entity.ts';
 
 type Score = Reply<'GET entities/:id'>['scorecards'][number];

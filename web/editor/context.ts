@@ -1,10 +1,7 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import { versionedActionId } from '../../src/workflow/action-id.ts';
-import type { Item } from '../api/types.ts';
+import type { Action } from '../api/actions.ts';
 import type { Schema } from '../forms/schema.ts';
 import type { Draft, DraftState } from './draft.ts';
-
-export type Action = Item<'GET actions'>;
 
 /** What the server accepts. */
 export interface Format {
@@ -24,6 +21,3 @@ export function useDraftState<Key extends keyof DraftState>(key: Key): DraftStat
   const { draft } = useEditor();
   return useSyncExternalStore(draft.subscribe, () => draft.state[key]);
 }
-
-export const findAction = (actions: Action[], name: string): Action | undefined =>
-  actions.find(({ id }) => versionedActionId(id) === versionedActionId(name));

@@ -25,7 +25,8 @@ export const OPERATORS: Record<NonNullable<Condition['operator']>, string> = {
 
 const AFTER: Record<LinkOutcome, string> = { success: 'on success', failure: 'on failure', always: 'always' };
 
-type Rule = Pick<Link, 'outcome' | 'when' | 'handles'>;
+/** When a link fires, and what that means for a failure. */
+export type Rule = Pick<Link, 'outcome' | 'when' | 'handles'>;
 
 export const kindOfLink = ({ outcome, when }: Rule): LinkKind => (when ? 'condition' : outcome);
 

@@ -22,6 +22,15 @@ const UNITS = [
 
 export const exactly = (at: string): string => EXACT.format(new Date(at));
 
+/** The start of a day in the reader's time zone, or of a later one. */
+export function startOf(day: string | undefined, daysLater = 0): string | undefined {
+  if (!day) return undefined;
+  const date = new Date(`${day}T00:00`);
+  date.setDate(date.getDate() + daysLater);
+  // A year that is still being typed is long ago.
+  return date.getTime() >= 0 ? date.toISOString() : undefined;
+}
+
 /** "3 minutes ago", with the exact time as its tooltip. */
 export function Time({ at }: { at: string }): ReactNode {
   const ahead = Date.parse(at) - useNow(20_000);

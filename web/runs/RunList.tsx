@@ -1,25 +1,17 @@
-import { Button, MultiSelect, Select } from '@mantine/core';
+import { Button, MultiSelect } from '@mantine/core';
 import { Activity, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RUN_STATUSES } from '../../src/workflow/status.ts';
 import { LIVE, useAll, usePages } from '../api/queries.ts';
 import { useSearch } from '../frame/search.ts';
+import { ChoiceFilter, ProjectFilter, TextFilter } from '../parts/address-filters.tsx';
 import { Filters } from '../parts/Filters.tsx';
 import { ButtonLink } from '../parts/links.tsx';
 import { Empty } from '../parts/Page.tsx';
-import { ProjectSelect } from '../parts/ProjectSelect.tsx';
 import { SearchBox } from '../parts/SearchBox.tsx';
+import { startOf } from '../parts/time.tsx';
 import { ORIGINS } from './origin.ts';
 import { RunRows } from './RunRows.tsx';
-
-/** The start of a day in the reader's time zone, or of a later one. */
-function startOf(day: string | undefined, daysLater = 0): string | undefined {
-  if (!day) return undefined;
-  const date = new Date(`${day}T00:00`);
-  date.setDate(date.getDate() + daysLater);
-  // A year that is still being typed is long ago.
-  return date.getTime() > 0 ? date.toISOString() : undefined;
-}
 
 /** Runs, with filters that are kept in the address. Child runs are left out unless asked for. */
 export function RunList({ withChildren }: { withChildren?: boolean }): ReactNode {
@@ -69,15 +61,13 @@ export function RunList({ withChildren }: { withChildren?: boolean }): ReactNode
   return (
     <>
       <Filters count={count}>
-        <Select
+        <ChoiceFilter
+          by="workflow"
           label="Workflow"
           placeholder="Any"
           searchable
-          clearable
           limit={100}
           data={[...new Set([...names, ...(workflow ? [workflow] : [])])]}
-          value={workflow ?? null}
-          onChange={(name) => change({ workflow: name ?? undefined })}
         />
         <MultiSelect
           label="Status"
@@ -86,28 +76,16 @@ export function RunList({ withChildren }: { withChildren?: boolean }): ReactNode
           value={status?.split(',') ?? []}
           onChange={(chosen) => change({ status: chosen.join() })}
         />
-        <ProjectSelect
-          label="Project"
-          placeholder="Any"
-          value={project}
-          onChange={(name) => change({ project: name })}
-        />
-        <Select
-          label="Trigger"
-          placeholder="Any"
-          clearable
-          data={[...ORIGINS.keys()]}
-          value={trigger ?? null}
-          onChange={(type) => change({ trigger: type ?? undefined })}
-        />
+        <ProjectFilter label="Project" placeholder="Any" />
+        <ChoiceFilter by="trigger" label="Trigger" placeholder="Any" data={[...ORIGINS.keys()]} />
         <SearchBox
           label="Launched by"
           placeholder="Anyone"
           value={actor}
           onChange={(name) => change({ actor: name.toLowerCase() })}
         />
-        <SearchBox label="From" type="date" value={from} onChange={(day) => change({ from: day })} />
-        <SearchBox label="To" type="date" value={to} onChange={(day) => change({ to: day })} />
+        <TextFilter by="from" label="From" type="date" />
+        <TextFilter by="to" label="To" type="date" />
       </Filters>
       <RunRows label="Runs" query={query} empty={empty} />
     </>

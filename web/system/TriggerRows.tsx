@@ -1,3 +1,4 @@
+import './system.css';
 import { Box, Button, Group, Popover } from '@mantine/core';
 import { CalendarClock, ChevronDown, type LucideIcon, Pause, Play, Webhook, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -6,13 +7,13 @@ import { useMe } from '../access/me.ts';
 import { api } from '../api/client.ts';
 import { LIVE, useAll } from '../api/queries.ts';
 import type { Item } from '../api/types.ts';
+import { Entry, Muted, rowButton, Tag } from '../parts/cells.tsx';
+import { ChangeButton } from '../parts/ChangeButton.tsx';
 import { RunLink, WorkflowLink } from '../parts/links.tsx';
 import { Empty } from '../parts/Page.tsx';
 import { Rows } from '../parts/Rows.tsx';
 import { exactly, Time } from '../parts/time.tsx';
 import { CopyIcon } from '../parts/Value.tsx';
-import { Entry, Muted, rowButton, Tag } from './shared/cells.tsx';
-import { ChangeButton } from './shared/ChangeButton.tsx';
 
 type Trigger = Item<'GET triggers'>;
 

@@ -5,12 +5,12 @@ import { api } from '../api/client.ts';
 import { LIVE, useAll } from '../api/queries.ts';
 import type { Item } from '../api/types.ts';
 import { Marked } from '../forms/Marked.tsx';
+import { Entry, Muted, rowButton, Tag, Tags } from '../parts/cells.tsx';
+import { ChangeButton } from '../parts/ChangeButton.tsx';
 import { Confirm } from '../parts/Confirm.tsx';
 import { Empty, Page } from '../parts/Page.tsx';
 import { Rows } from '../parts/Rows.tsx';
 import { Time } from '../parts/time.tsx';
-import { Entry, Muted, rowButton, Tag, Tags } from './shared/cells.tsx';
-import { ChangeButton } from './shared/ChangeButton.tsx';
 
 type Worker = Item<'GET workers'>;
 

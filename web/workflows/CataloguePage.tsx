@@ -6,12 +6,11 @@ import { useMe } from '../access/me.ts';
 import { useAll, usePages } from '../api/queries.ts';
 import type { Card } from '../api/types.ts';
 import { useSearch } from '../frame/search.ts';
+import { ProjectFilter, TextFilter } from '../parts/address-filters.tsx';
 import { ButtonLink, ofWorkflow, WorkflowLink } from '../parts/links.tsx';
 import { Loaded } from '../parts/Loaded.tsx';
 import { Empty, Page } from '../parts/Page.tsx';
-import { ProjectSelect } from '../parts/ProjectSelect.tsx';
 import { More } from '../parts/Rows.tsx';
-import { SearchBox } from '../parts/SearchBox.tsx';
 import { FirstSteps, NewWorkflow } from './FirstSteps.tsx';
 
 const SHOWN_TAGS = 16;
@@ -89,15 +88,14 @@ export default function CataloguePage(): ReactNode {
   return (
     <Page title="Catalogue" description={description} actions={<NewWorkflow project={project} />}>
       <Group gap="xs" role="search">
-        <SearchBox
+        <TextFilter
+          by="search"
           flex="3 1 14rem"
           aria-label="Search workflows"
           placeholder="Search workflows"
           leftSection={<Search />}
-          value={search}
-          onChange={(text) => change({ search: text })}
         />
-        <ProjectSelect flex="1 1 10rem" value={project} onChange={(name) => change({ project: name })} />
+        <ProjectFilter flex="1 1 10rem" />
         {tags.length > 0 && (
           <Group gap={6} w="100%" role="group" aria-label="Tags">
             {tags.map((one) => (

@@ -5,11 +5,11 @@ import { useMe } from '../../access/me.ts';
 import { LIVE, usePages } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ProjectFilter } from '../../parts/address-filters.tsx';
+import { Entry, Muted, Tag } from '../../parts/cells.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
-import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Entry, Muted, Tag } from '../../system/shared/cells.tsx';
 import { NewDocument } from '../shared/documents.tsx';
 import { BranchLink, BuildLink, labelOf } from '../shared/links.tsx';
 import { PromotionToken } from '../shared/marks.tsx';
@@ -49,7 +49,7 @@ function Promotions({ of: { promotions } }: Props): ReactNode {
 }
 
 export default function BranchesPage(): ReactNode {
-  const [{ project }, change] = useSearch();
+  const [{ project }] = useSearch();
   const query = usePages('GET branches', { query: { project }, ...LIVE });
   return (
     <Page
@@ -57,7 +57,7 @@ export default function BranchesPage(): ReactNode {
       description="Each project's lines of builds, and how far the latest have come."
       actions={
         <>
-          <ProjectSelect w={180} value={project} onChange={(chosen) => change({ project: chosen })} />
+          <ProjectFilter w={180} />
           <NewDocument kind="Branch" />
         </>
       }

@@ -1,13 +1,13 @@
-import { Code, Group, Select, Stack } from '@mantine/core';
-import { Package, Search, SearchX } from 'lucide-react';
+import { Code, Group, Stack } from '@mantine/core';
+import { Package, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { LIVE, usePages } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ChoiceFilter, SearchFilter } from '../../parts/address-filters.tsx';
+import { Entry, Muted } from '../../parts/cells.tsx';
 import { Empty } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Entry, Muted } from '../../system/shared/cells.tsx';
-import { TextFilter } from '../../system/shared/TextFilter.tsx';
 import { clamp } from '../shared/clamp.ts';
 import { BuildLink } from '../shared/links.tsx';
 import { DeploymentToken, PromotionToken, VALIDATION_LOOKS, ValidationToken } from '../shared/marks.tsx';
@@ -72,7 +72,7 @@ function Deployments({ build }: Pick<Props, 'build'>): ReactNode {
 }
 
 export function BuildList({ branch }: Pick<Props, 'branch'>): ReactNode {
-  const [{ q: search, level }, change] = useSearch();
+  const [{ q: search, level }] = useSearch();
   const { project, name, levels } = branch;
   const query = usePages('GET projects/:project/branches/:branch/builds', {
     params: { project, branch: name },
@@ -92,22 +92,13 @@ export function BuildList({ branch }: Pick<Props, 'branch'>): ReactNode {
   return (
     <Stack>
       <Group gap="xs">
-        <TextFilter
-          by="q"
-          aria-label="Search builds"
-          placeholder="Name or release"
-          leftSection={<Search />}
-          flex="1 1 9rem"
-          maw={320}
-        />
-        <Select
+        <SearchFilter aria-label="Search builds" placeholder="Name or release" flex="1 1 9rem" maw={320} />
+        <ChoiceFilter
+          by="level"
           aria-label="Level"
           placeholder="Any level"
-          clearable
           w={170}
           data={levels.map((one) => one.name)}
-          value={level ?? null}
-          onChange={(chosen) => change({ level: chosen ?? undefined })}
         />
       </Group>
       <Rows

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
+import { Entry, Tag } from '../../parts/cells.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Entry, Tag } from '../../system/shared/cells.tsx';
 import { BuildLink, DeploymentLink } from '../shared/links.tsx';
 import { DeploymentBadge } from '../shared/marks.tsx';
 import type { Deployment } from '../shared/types.ts';

@@ -6,11 +6,11 @@ import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { LIVE, useApi } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ProjectFilter } from '../../parts/address-filters.tsx';
+import { rowButton, Tags } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
 import { Loaded } from '../../parts/Loaded.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
-import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
-import { rowButton, Tags } from '../../system/shared/cells.tsx';
 import { EditDocument, NewDocument } from '../shared/documents.tsx';
 import { SlotLink } from '../shared/links.tsx';
 import type { Environment } from '../shared/types.ts';
@@ -69,7 +69,7 @@ function Column({ environment }: { environment: Environment }): ReactNode {
 }
 
 export default function EnvironmentsPage(): ReactNode {
-  const [{ project }, change] = useSearch();
+  const [{ project }] = useSearch();
   const query = useApi('GET environments', { query: { project }, ...LIVE });
   return (
     <Page
@@ -77,7 +77,7 @@ export default function EnvironmentsPage(): ReactNode {
       description="Where builds are deployed. A project has a slot in each environment that it runs in."
       actions={
         <>
-          <ProjectSelect w={180} value={project} onChange={(chosen) => change({ project: chosen })} />
+          <ProjectFilter w={180} />
           <NewDocument kind="Environment" />
           {Boolean(query.data?.items.length) && <NewDocument kind="Slot" />}
         </>

@@ -2,11 +2,11 @@ import { Check, RotateCcw, ShieldCheck, ShieldOff, UserCheck, Workflow } from 'l
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api, sentence } from '../../api/client.ts';
+import { Entry, rowButton } from '../../parts/cells.tsx';
+import { ChangeButton } from '../../parts/ChangeButton.tsx';
 import { RunLink } from '../../parts/links.tsx';
 import { StatusBadge } from '../../parts/Status.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Entry, rowButton } from '../../system/shared/cells.tsx';
-import { ChangeButton } from '../../system/shared/ChangeButton.tsx';
 import { RunProgress } from '../shared/marks.tsx';
 import type { Deployment, Gate } from '../shared/types.ts';
 import { RemarkButton } from './RemarkButton.tsx';

@@ -2,7 +2,7 @@ import { Ban, Check, CircleX, FastForward, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
-import { ChangeButton } from '../../system/shared/ChangeButton.tsx';
+import { ChangeButton } from '../../parts/ChangeButton.tsx';
 import { pageButton } from '../shared/FormButton.tsx';
 import type { Deployment } from '../shared/types.ts';
 import { RemarkButton } from './RemarkButton.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { Muted } from '../../parts/cells.tsx';
 import { Time } from '../../parts/time.tsx';
 import { Facts } from '../../parts/Value.tsx';
-import { Muted } from '../../system/shared/cells.tsx';
 import { BuildLink } from '../shared/links.tsx';
 import { LatestDeployment } from '../shared/marks.tsx';
 import type { Slot } from '../shared/types.ts';

@@ -1,20 +1,20 @@
-import { Group, Select, Stack, Title } from '@mantine/core';
+import { Group, Stack, Title } from '@mantine/core';
 import { Eye, MailCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { asText, type Json } from '../../../src/workflow/json.ts';
 import { RUN_STATUSES } from '../../../src/workflow/status.ts';
 import { LIVE, useApi, usePages } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ChoiceFilter, ProjectFilter } from '../../parts/address-filters.tsx';
+import { Entry, Muted, rowButton } from '../../parts/cells.tsx';
+import { DialogButton } from '../../parts/DialogButton.tsx';
 import { RunLink } from '../../parts/links.tsx';
 import { Problem } from '../../parts/Loaded.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
-import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { StatusBadge } from '../../parts/Status.tsx';
 import { exactly, Time } from '../../parts/time.tsx';
 import { Facts, Values } from '../../parts/Value.tsx';
-import { Entry, Muted, rowButton } from '../../system/shared/cells.tsx';
-import { DialogButton } from '../../system/shared/DialogButton.tsx';
 import { SubjectLink } from '../shared/links.tsx';
 import type { Recording } from '../shared/types.ts';
 
@@ -76,7 +76,7 @@ function Open({ of }: Props): ReactNode {
 }
 
 export default function RecordingsPage(): ReactNode {
-  const [{ project, channel, status }, change] = useSearch();
+  const [{ project, channel, status }] = useSearch();
   const channels = useApi('GET notification-options').data?.channels ?? [];
   const query = usePages('GET notifications', { query: { project, channel, status }, ...LIVE });
   return (
@@ -85,23 +85,14 @@ export default function RecordingsPage(): ReactNode {
       description="Every notification, with what came of it. A recording is kept as long as its run."
     >
       <Group gap="xs">
-        <ProjectSelect right="review" value={project} onChange={(chosen) => change({ project: chosen })} />
-        <Select
+        <ProjectFilter right="review" />
+        <ChoiceFilter
+          by="channel"
           aria-label="Channel"
           placeholder="All channels"
-          clearable
           data={['workflow', ...channels]}
-          value={channel ?? null}
-          onChange={(chosen) => change({ channel: chosen ?? undefined })}
         />
-        <Select
-          aria-label="Status"
-          placeholder="Any status"
-          clearable
-          data={RUN_STATUSES}
-          value={status ?? null}
-          onChange={(chosen) => change({ status: chosen ?? undefined })}
-        />
+        <ChoiceFilter by="status" aria-label="Status" placeholder="Any status" data={RUN_STATUSES} />
       </Group>
       <Rows
         label="Recordings"

@@ -1,8 +1,8 @@
 import { MultiSelect, SegmentedControl, Select } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { isObject, type Json } from '../../../src/workflow/json.ts';
+import { findAction } from '../../api/actions.ts';
 import { useAll, useApi } from '../../api/queries.ts';
-import { findAction } from '../../editor/context.ts';
 import { NameField, YamlField } from '../../forms/controls.tsx';
 import { Fold } from '../../forms/Fold.tsx';
 import { withKey } from '../../forms/keys.ts';

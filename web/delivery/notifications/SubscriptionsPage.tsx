@@ -1,17 +1,16 @@
-import { Bell, BellOff, Pause, Pencil, Play, Search, Trash2, Workflow, Send } from 'lucide-react';
+import { Bell, BellOff, Pause, Pencil, Play, Send, Trash2, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { matches, ProjectFilter, SearchFilter } from '../../parts/address-filters.tsx';
+import { Entry, rowButton, Tag, Tags } from '../../parts/cells.tsx';
+import { ChangeButton } from '../../parts/ChangeButton.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
 import { WorkflowLink } from '../../parts/links.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
-import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, rowButton, Tag, Tags } from '../../system/shared/cells.tsx';
-import { ChangeButton } from '../../system/shared/ChangeButton.tsx';
-import { matches, TextFilter } from '../../system/shared/TextFilter.tsx';
 import { saveDocument } from '../shared/DocumentForm.tsx';
 import { EditDocument, NewDocument } from '../shared/documents.tsx';
 import type { Subscription } from '../shared/types.ts';
@@ -78,7 +77,7 @@ function Buttons({ of }: Props): ReactNode {
 }
 
 export default function SubscriptionsPage(): ReactNode {
-  const [{ project, q }, change] = useSearch();
+  const [{ project, q }] = useSearch();
   const mayEdit = useMe().maySomewhere('edit');
   const { data, error } = useAll('GET subscriptions', { query: { project } });
   const found = data?.filter((one) =>
@@ -90,14 +89,8 @@ export default function SubscriptionsPage(): ReactNode {
       description="What is sent or started when a build, a promotion or a deployment changes."
       actions={
         <>
-          <TextFilter
-            by="q"
-            aria-label="Search subscriptions"
-            placeholder="Search"
-            leftSection={<Search />}
-            w={170}
-          />
-          <ProjectSelect w={170} value={project} onChange={(chosen) => change({ project: chosen })} />
+          <SearchFilter aria-label="Search subscriptions" placeholder="Search" w={170} />
+          <ProjectFilter w={170} />
           <NewDocument kind="Subscription" fields={SubscriptionFields} />
         </>
       }

@@ -7,7 +7,7 @@ import { useApi, useChange } from '../../api/queries.ts';
 import { withKey } from '../../forms/keys.ts';
 import type { Schema } from '../../forms/schema.ts';
 import { SchemaFields } from '../../forms/SchemaFields.tsx';
-import { useSearch } from '../../frame/search.ts';
+import { useLikelyProject } from '../../parts/address-filters.tsx';
 import { Form } from '../../parts/Form.tsx';
 import { Loaded } from '../../parts/Loaded.tsx';
 import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
@@ -56,15 +56,6 @@ export async function saveDocument(kind: Kind, fields: object, isNew = false): P
   await api('POST apply', { body }).catch(blameFields);
 }
 
-/** That of the page's filter, else the only one that is possible. */
-function useLikelyProject(): string | undefined {
-  const me = useMe();
-  const [{ project }] = useSearch();
-  if (me.may('edit', project)) return project;
-  const [only, other] = Object.keys(me.account.rights).filter((name) => me.may('edit', name));
-  return other === undefined ? only : undefined;
-}
-
 function Fields({ kind, saved, onDone, fields: Own, schema }: Props & { schema: Schema }): ReactNode {
   const {
     apiVersion: _version,
@@ -75,7 +66,7 @@ function Fields({ kind, saved, onDone, fields: Own, schema }: Props & { schema: 
     ...rest
   } = schema.properties!;
   const mayBeGlobal = useMe().isAdmin && kind === 'Subscription';
-  const likely = useLikelyProject();
+  const likely = useLikelyProject('edit');
   const [value, onChange] = useState((saved ?? (project && likely ? { project: likely } : {})) as JsonObject);
   const change = useChange(() => saveDocument(kind, value, !saved), onDone);
   const errorAt = (path: string): string | undefined => fieldError(change.error, path);

@@ -1,9 +1,9 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { LabelledButton } from '../../parts/cells.tsx';
+import { DialogButton } from '../../parts/DialogButton.tsx';
+import { type FormState, useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
-import type { LabelledButton } from '../../system/shared/cells.tsx';
-import { DialogButton } from '../../system/shared/DialogButton.tsx';
-import { type FormState, useForm } from '../../system/shared/form.ts';
 
 interface Props<Values> {
   title: string;

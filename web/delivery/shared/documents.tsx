@@ -1,9 +1,9 @@
 import { Pencil } from 'lucide-react';
 import { type ComponentProps, lazy, type ReactNode, Suspense } from 'react';
 import { useMe } from '../../access/me.ts';
+import type { LabelledButton } from '../../parts/cells.tsx';
+import { DialogButton, NewButton } from '../../parts/DialogButton.tsx';
 import { Waiting } from '../../parts/Loaded.tsx';
-import type { LabelledButton } from '../../system/shared/cells.tsx';
-import { DialogButton, NewButton } from '../../system/shared/DialogButton.tsx';
 
 // Most people only look, and the form brings a YAML parser along.
 const DocumentForm = lazy(() => import('./DocumentForm.tsx'));

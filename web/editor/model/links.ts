@@ -1,10 +1,8 @@
 import { type Graph, type Link, reach, type StepNode } from '../../../src/workflow/graph.ts';
 import type { Json, JsonObject } from '../../../src/workflow/json.ts';
+import type { Rule } from '../../graph/link-kinds.ts';
 import { listOf, parentOf } from './outline.ts';
 import { setStep, stepAt, withLinks } from './steps.ts';
-
-/** When a link fires, and what that means for a failure. */
-export type Rule = Pick<Link, 'outcome' | 'when' | 'handles'>;
 
 /** An entry of `after`, as short as it can be written. */
 export function writeLink(parent: string, { outcome, when, handles }: Rule): Json {

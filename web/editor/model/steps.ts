@@ -1,6 +1,13 @@
 // Changes to a workflow as it is written: each takes its data and gives new data.
 import { type Graph, pathOf, type Section, type StepNode } from '../../../src/workflow/graph.ts';
-import { isObject, type Json, type JsonObject, mapValues, valueAt } from '../../../src/workflow/json.ts';
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  mapTexts,
+  mapValues,
+  valueAt,
+} from '../../../src/workflow/json.ts';
 import { withKey } from '../../forms/keys.ts';
 import { listOf, parentOf, SECTIONS } from './outline.ts';
 
@@ -51,13 +58,12 @@ const REFERENCE =
   /"[^"]*"|'[^']*'|(?<=[\s({~]|@root\.|\.\.\/)(steps|callbacks)\.(?:\[([^\]]*)\]|([^\s.)}~]+))/g;
 
 function renameInExpressions(value: Json, from: string, to: string): Json {
-  if (Array.isArray(value)) return value.map((element) => renameInExpressions(element, from, to));
-  if (isObject(value)) return mapValues(value, (inner) => renameInExpressions(inner, from, to));
-  if (typeof value !== 'string') return value;
   const segment = /^[a-z_][\w-]*$/i.test(to) ? to : `[${to}]`;
-  return value.replace(EXPRESSION, (expression) =>
-    expression.replace(REFERENCE, (whole, root: string, bracketed?: string, plain?: string) =>
-      (bracketed ?? plain) === from ? `${root}.${segment}` : whole,
+  return mapTexts(value, (text) =>
+    text.replace(EXPRESSION, (expression) =>
+      expression.replace(REFERENCE, (whole, root: string, bracketed?: string, plain?: string) =>
+        (bracketed ?? plain) === from ? `${root}.${segment}` : whole,
+      ),
     ),
   );
 }

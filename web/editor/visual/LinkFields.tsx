@@ -4,8 +4,7 @@ import type { Condition } from '../../../src/workflow/format/fields.ts';
 import { LINK_OUTCOMES, type LinkOutcome } from '../../../src/workflow/status.ts';
 import { readLoosely, useDraft, writeLoosely } from '../../forms/field.ts';
 import { LinkSample } from '../../graph/Lines.tsx';
-import { kindOfLink, LINK_KINDS, type LinkKind, OPERATORS } from '../../graph/link-kinds.ts';
-import type { Rule } from '../model/links.ts';
+import { kindOfLink, LINK_KINDS, type LinkKind, OPERATORS, type Rule } from '../../graph/link-kinds.ts';
 
 interface Props {
   rule: Rule;

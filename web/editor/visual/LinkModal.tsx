@@ -1,9 +1,10 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import type { Link, StepNode } from '../../../src/workflow/graph.ts';
+import type { Rule } from '../../graph/link-kinds.ts';
 import { useEditor } from '../context.ts';
 import type { Change } from '../draft.ts';
-import { addLink, defaultRule, linkProblem, replaceLink, type Rule, writeLink } from '../model/links.ts';
+import { addLink, defaultRule, linkProblem, replaceLink, writeLink } from '../model/links.ts';
 import { LinkFields } from './LinkFields.tsx';
 import { ParentSelect } from './ParentSelect.tsx';
 

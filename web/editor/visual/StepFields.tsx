@@ -1,13 +1,14 @@
 import { NativeSelect, SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { isObject, type Json, type JsonObject } from '../../../src/workflow/json.ts';
+import { findAction } from '../../api/actions.ts';
 import { NumberField, TextField } from '../../forms/controls.tsx';
 import { Fold } from '../../forms/Fold.tsx';
 import { withKey } from '../../forms/keys.ts';
 import type { Schema } from '../../forms/schema.ts';
 import { SchemaFields } from '../../forms/SchemaFields.tsx';
 import { useSuggestions } from '../../forms/suggestions.ts';
-import { findAction, useDraftState, useEditor } from '../context.ts';
+import { useDraftState, useEditor } from '../context.ts';
 import { textOf } from '../model/outline.ts';
 
 const NOT_UNDER_MORE = ['id', 'title', 'action', 'input', 'after', 'join'];

@@ -2,11 +2,12 @@ import { ActionIcon, Input, NativeSelect, TextInput, Tooltip } from '@mantine/co
 import { Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { pathOf, type StepNode } from '../../../src/workflow/graph.ts';
+import { findAction } from '../../api/actions.ts';
 import { AddButton } from '../../forms/MapField.tsx';
 import { LinkSample } from '../../graph/Lines.tsx';
 import { describeLink, kindOfLink } from '../../graph/link-kinds.ts';
 import { ActionSymbol } from '../../graph/StepCard.tsx';
-import { findAction, useDraftState, useEditor } from '../context.ts';
+import { useDraftState, useEditor } from '../context.ts';
 import { idProblem, removeStep, renameStep, setStep, stepAt, withAction } from '../model/steps.ts';
 import { errorsBelow, useProblems } from '../problems.ts';
 import type { Dialog } from './Dialogs.tsx';

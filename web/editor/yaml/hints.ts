@@ -1,7 +1,8 @@
 import type { Completion } from '@codemirror/autocomplete';
 import { asText, type JsonObject, type Path, valueAt } from '../../../src/workflow/json.ts';
+import { findAction } from '../../api/actions.ts';
 import { choicesOf } from '../../forms/schema.ts';
-import { findAction, type Format } from '../context.ts';
+import type { Format } from '../context.ts';
 import { listOf, SECTIONS, textOf } from '../model/outline.ts';
 import type { Cursor } from './cursor.ts';
 import { schemasAt } from './schema-at.ts';

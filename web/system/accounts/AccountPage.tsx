@@ -3,13 +3,13 @@ import { Boxes } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
+import { Done, Entry, Tag, Tags } from '../../parts/cells.tsx';
+import { useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
 import { ButtonLink } from '../../parts/links.tsx';
 import { Empty, Page, Section } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { RoleCell } from '../projects/roles.tsx';
-import { Done, Entry, Tag, Tags } from '../shared/cells.tsx';
-import { useForm } from '../shared/form.ts';
 import { NewPassword } from './NewPassword.tsx';
 
 function Roles(): ReactNode {

@@ -4,10 +4,10 @@ import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import type { Reply } from '../../api/types.ts';
+import { useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
 import { exactly } from '../../parts/time.tsx';
 import { CopyIcon } from '../../parts/Value.tsx';
-import { useForm } from '../shared/form.ts';
 
 type NewToken = Reply<'POST tokens'>;
 

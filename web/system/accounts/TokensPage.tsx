@@ -1,17 +1,17 @@
-import { KeyRound, Search, Trash2 } from 'lucide-react';
+import { KeyRound, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
 import { useSearch } from '../../frame/search.ts';
+import { matches, SearchFilter } from '../../parts/address-filters.tsx';
+import { Entry, Muted, rowButton } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
+import { NewButton } from '../../parts/DialogButton.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Entry, Muted, rowButton } from '../shared/cells.tsx';
-import { NewButton } from '../shared/DialogButton.tsx';
-import { matches, TextFilter } from '../shared/TextFilter.tsx';
 import { TokenForm } from './TokenForm.tsx';
 
 function RevokeButton({ token: { id, name, user } }: { token: Item<'GET tokens'> }): ReactNode {
@@ -41,13 +41,7 @@ export default function TokensPage(): ReactNode {
       }
     >
       {me.isAdmin && data?.length !== 0 && (
-        <TextFilter
-          by="q"
-          aria-label="Search tokens"
-          placeholder="Search names and accounts"
-          leftSection={<Search />}
-          maw={400}
-        />
+        <SearchFilter aria-label="Search tokens" placeholder="Search names and accounts" maw={400} />
       )}
       <Rows
         label="Tokens"

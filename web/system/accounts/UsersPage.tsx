@@ -1,25 +1,16 @@
-import {
-  Bot,
-  LockKeyhole,
-  Pencil,
-  Search,
-  SearchX,
-  UserRound,
-  UserRoundCheck,
-  UserRoundX,
-} from 'lucide-react';
+import { Bot, LockKeyhole, Pencil, SearchX, UserRound, UserRoundCheck, UserRoundX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { matches, SearchFilter } from '../../parts/address-filters.tsx';
+import { Entry, rowButton, Tag, Tags } from '../../parts/cells.tsx';
+import { ChangeButton } from '../../parts/ChangeButton.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
+import { DialogButton, NewButton } from '../../parts/DialogButton.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, rowButton, Tag, Tags } from '../shared/cells.tsx';
-import { ChangeButton } from '../shared/ChangeButton.tsx';
-import { DialogButton, NewButton } from '../shared/DialogButton.tsx';
-import { matches, TextFilter } from '../shared/TextFilter.tsx';
 import { SetPasswordForm, type User, UserForm } from './user-forms.tsx';
 
 const SIGNS_IN = { local: 'Password', oidc: 'Single sign-on', service: 'Tokens only' };
@@ -92,13 +83,7 @@ export default function UsersPage(): ReactNode {
       description="People and service accounts. None is ever deleted, so a name in the audit log always means the same account."
       actions={<NewButton what="account">{(close) => <UserForm onDone={close} />}</NewButton>}
     >
-      <TextFilter
-        by="q"
-        aria-label="Search users"
-        placeholder="Search names and groups"
-        leftSection={<Search />}
-        maw={400}
-      />
+      <SearchFilter aria-label="Search users" placeholder="Search names and groups" maw={400} />
       <Rows
         label="Users"
         query={{ data: found, error }}

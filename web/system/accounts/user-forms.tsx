@@ -4,8 +4,8 @@ import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
+import { blameName, useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
-import { blameName, useForm } from '../shared/form.ts';
 import { NewPassword } from './NewPassword.tsx';
 
 export type User = Item<'GET users'>;

@@ -1,18 +1,17 @@
+import '../system.css';
 import { Link, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { JsonObject } from '../../../src/workflow/json.ts';
+import { findAction } from '../../api/actions.ts';
 import { useAll } from '../../api/queries.ts';
 import { Marked } from '../../forms/Marked.tsx';
 import { NotFound } from '../../frame/dead-ends.tsx';
+import { Entry, Muted, Tag } from '../../parts/cells.tsx';
 import { Loaded } from '../../parts/Loaded.tsx';
 import { Page, Section } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
 import { Value } from '../../parts/Value.tsx';
-import { Entry, Muted, Tag } from '../shared/cells.tsx';
 import { type Field, fieldsOf } from './fields.ts';
-
-/** `shell` and `shell@v1` are the same action. */
-const unversioned = (id: string): string => id.replace(/@v1$/, '');
 
 function Meaning({ field }: { field: Field }): ReactNode {
   return (
@@ -58,7 +57,7 @@ export default function ActionPage(): ReactNode {
   return (
     <Loaded query={useAll('GET actions')}>
       {(actions) => {
-        const action = actions.find((one) => unversioned(one.id) === unversioned(id));
+        const action = findAction(actions, id);
         if (!action) return <NotFound />;
         return (
           <Page

@@ -1,17 +1,15 @@
 import { Link } from '@tanstack/react-router';
-import { Search, SearchX } from 'lucide-react';
+import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Action } from '../../api/actions.ts';
 import { useAll } from '../../api/queries.ts';
-import type { Item } from '../../api/types.ts';
 import { Marked } from '../../forms/Marked.tsx';
 import { useSearch } from '../../frame/search.ts';
+import { matches, SearchFilter } from '../../parts/address-filters.tsx';
+import { Entry, Tag } from '../../parts/cells.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, Tag } from '../shared/cells.tsx';
-import { matches, TextFilter } from '../shared/TextFilter.tsx';
 import { fieldsOf } from './fields.ts';
-
-type Action = Item<'GET actions'>;
 
 function textsOf({ id, description, input, output }: Action): string[] {
   return [id, description, ...[input, output].flatMap((schema) => fieldsOf(schema).map(({ name }) => name))];
@@ -37,13 +35,7 @@ export default function ActionsPage(): ReactNode {
   const { data, error } = useAll('GET actions');
   return (
     <Page title="Actions" description="What a step can do on this server, built in or from a plugin.">
-      <TextFilter
-        by="q"
-        aria-label="Search actions"
-        placeholder="Search actions and their fields"
-        leftSection={<Search />}
-        maw={400}
-      />
+      <SearchFilter aria-label="Search actions" placeholder="Search actions and their fields" maw={400} />
       <Rows
         label="Actions"
         query={{ data: data?.filter((action) => matches(q, textsOf(action))), error }}

@@ -1,10 +1,9 @@
-import { Button, Checkbox, Group, Pill, Select } from '@mantine/core';
+import { Button, Checkbox, Group, Pill } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useSearch } from '../../frame/search.ts';
+import { ChoiceFilter, ProjectFilter, TextFilter } from '../../parts/address-filters.tsx';
 import { Filters } from '../../parts/Filters.tsx';
 import { shortId } from '../../parts/links.tsx';
-import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
-import { TextFilter } from '../shared/TextFilter.tsx';
 import { FILTERS } from './filters.ts';
 
 export function AuditFilters(): ReactNode {
@@ -46,19 +45,12 @@ export function AuditFilters(): ReactNode {
       <TextFilter by="action" label="Action" placeholder="run.launch" />
       <TextFilter by="actor" label="Actor" placeholder="Anyone" />
       <TextFilter by="target" label="Target" placeholder="Anything" />
-      <ProjectSelect
-        label="Project"
-        right="manage"
-        value={search.project}
-        onChange={(project) => setSearch({ project })}
-      />
-      <Select
+      <ProjectFilter label="Project" right="manage" />
+      <ChoiceFilter
+        by="status"
         label="Outcome"
         placeholder="Any"
-        clearable
         data={['succeeded', 'failed', 'canceled']}
-        value={search.status ?? null}
-        onChange={(status) => setSearch({ status: status ?? undefined })}
       />
       <TextFilter by="from" label="From" type="date" />
       <TextFilter by="to" label="To" type="date" />

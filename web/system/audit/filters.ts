@@ -1,5 +1,6 @@
 import type { Request } from '../../api/types.ts';
 import type { Search } from '../../frame/search.ts';
+import { startOf } from '../../parts/time.tsx';
 
 export const FILTERS = [
   'project',
@@ -12,14 +13,6 @@ export const FILTERS = [
   'to',
   'outsideRuns',
 ] as const;
-
-/** The midnight of this device's time zone, some days after that which begins a date. */
-function midnight(date: string | undefined, daysLater: number): string | undefined {
-  const time = new Date(`${date}T00:00`);
-  time.setDate(time.getDate() + daysLater);
-  // A year is also 0002 and 0020 while it is typed.
-  return time.getTime() >= 0 ? time.toISOString() : undefined;
-}
 
 export type AuditQuery = Omit<NonNullable<Request<'GET audit'>['query']>, 'cursor' | 'limit'>;
 
@@ -42,7 +35,7 @@ export function auditQueryOf({
     target,
     status,
     outsideRuns,
-    since: midnight(from, 0),
-    until: midnight(to, 1),
+    since: startOf(from),
+    until: startOf(to, 1),
   };
 }

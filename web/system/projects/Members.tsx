@@ -4,13 +4,13 @@ import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
+import { Entry, rowButton, Tag } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
+import { DialogButton } from '../../parts/DialogButton.tsx';
+import { useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
 import { Empty, Section } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, rowButton, Tag } from '../shared/cells.tsx';
-import { DialogButton } from '../shared/DialogButton.tsx';
-import { useForm } from '../shared/form.ts';
 import { type Grant, grantsOf, type Project, RoleCell, ROLES } from './roles.tsx';
 
 const GROUP = 'group:';

@@ -2,8 +2,8 @@ import { TagsInput, Textarea, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
+import { blameName, useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
-import { blameName, useForm } from '../shared/form.ts';
 import type { Project } from './roles.tsx';
 
 /** Creates a project, or changes `project`. */

@@ -3,10 +3,10 @@ import { Boxes } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { useAll } from '../../api/queries.ts';
+import { Entry, Muted, Tags } from '../../parts/cells.tsx';
+import { NewButton } from '../../parts/DialogButton.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, Muted, Tags } from '../shared/cells.tsx';
-import { NewButton } from '../shared/DialogButton.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import { grantsOf, type Project } from './roles.tsx';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Role } from '../../../src/access/rights.ts';
 import type { Item } from '../../api/types.ts';
-import { Entry } from '../shared/cells.tsx';
+import { Entry } from '../../parts/cells.tsx';
 
 export type Project = Item<'GET projects'>;
 

@@ -3,8 +3,8 @@ import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../api/client.ts';
 import type { Reply } from '../../api/types.ts';
+import { Done } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
-import { Done } from '../shared/cells.tsx';
 
 export function KeyRotation(): ReactNode {
   const [rotated, setRotated] = useState<Reply<'POST key/rotate'>>();

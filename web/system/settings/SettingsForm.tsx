@@ -6,8 +6,8 @@ import { queryClient, useChange } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
 import type { Schema } from '../../forms/schema.ts';
 import { SchemaFields } from '../../forms/SchemaFields.tsx';
+import { Done, Tag } from '../../parts/cells.tsx';
 import { Form } from '../../parts/Form.tsx';
-import { Done, Tag } from '../shared/cells.tsx';
 
 export type Setting = Item<'GET settings/described'>;
 

@@ -1,3 +1,4 @@
+import '../system.css';
 import { Tabs } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries.ts';

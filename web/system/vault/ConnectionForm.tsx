@@ -7,11 +7,12 @@ import { useApi } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
 import type { Schema } from '../../forms/schema.ts';
 import { SchemaFields } from '../../forms/SchemaFields.tsx';
+import { useLikelyProject } from '../../parts/address-filters.tsx';
+import { blameName, useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
 import { Loaded } from '../../parts/Loaded.tsx';
-import { blameName, useForm } from '../shared/form.ts';
 import { connectionTypes, titleOfType, withoutHostCredentials } from './connection-types.ts';
-import { OwnerSelect, SharingSelect, useLikelyProject } from './owned.tsx';
+import { OwnerSelect, SharingSelect } from './owned.tsx';
 
 export type Connection = Item<'GET connections'>;
 
@@ -23,7 +24,7 @@ interface Props {
 
 function Fields({ connection, onDone, types }: Props & { types: Map<string, Schema> }): ReactNode {
   const { isAdmin } = useMe();
-  const likelyProject = useLikelyProject();
+  const likelyProject = useLikelyProject('manage');
   const saved: JsonObject = connection?.definition ?? {};
   const [details, setDetails] = useState(saved);
   const keysOf = (type: string): string[] => Object.keys(types.get(type)!.properties!);

@@ -3,13 +3,14 @@ import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { useAll } from '../../api/queries.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ProjectFilter } from '../../parts/address-filters.tsx';
+import { Entry, rowButton } from '../../parts/cells.tsx';
+import { DialogButton, NewButton } from '../../parts/DialogButton.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, rowButton } from '../shared/cells.tsx';
-import { DialogButton, NewButton } from '../shared/DialogButton.tsx';
 import { titleOfType } from './connection-types.ts';
 import { type Connection, ConnectionForm } from './ConnectionForm.tsx';
-import { DeleteButton, keyOf, Owner, ProjectFilter, Saved, Sharing } from './owned.tsx';
+import { DeleteButton, keyOf, Owner, Saved, Sharing } from './owned.tsx';
 import { TestButton } from './TestButton.tsx';
 
 function Summary({ connection }: { connection: Connection }): ReactNode {
@@ -52,7 +53,7 @@ export default function ConnectionsPage(): ReactNode {
       description="The services that steps call, each with its address and where its credential is kept."
       actions={
         <>
-          <ProjectFilter />
+          <ProjectFilter right="edit" w={180} />
           {mayCreate && (
             <NewButton what="connection" wide>
               {(close) => <ConnectionForm onDone={close} />}

@@ -4,11 +4,12 @@ import { useMe } from '../../access/me.ts';
 import { useAll } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
 import { useSearch } from '../../frame/search.ts';
+import { ProjectFilter } from '../../parts/address-filters.tsx';
+import { Entry, rowButton, Tag } from '../../parts/cells.tsx';
+import { DialogButton, NewButton } from '../../parts/DialogButton.tsx';
 import { Empty, Page } from '../../parts/Page.tsx';
 import { Rows } from '../../parts/Rows.tsx';
-import { Entry, rowButton, Tag } from '../shared/cells.tsx';
-import { DialogButton, NewButton } from '../shared/DialogButton.tsx';
-import { DeleteButton, keyOf, Owner, ProjectFilter, Saved, Sharing } from './owned.tsx';
+import { DeleteButton, keyOf, Owner, Saved, Sharing } from './owned.tsx';
 import { NewSecretForm, ReplaceSecretForm, ShareSecretForm } from './secret-forms.tsx';
 
 type Secret = Item<'GET secrets'>;
@@ -69,7 +70,7 @@ export default function SecretsPage(): ReactNode {
       description="Values that workflows use, and that nobody can read back."
       actions={
         <>
-          <ProjectFilter />
+          <ProjectFilter right="edit" w={180} />
           {mayCreate && <NewButton what="secret">{(close) => <NewSecretForm onDone={close} />}</NewButton>}
         </>
       }

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useChange } from '../../api/queries.ts';
+import { Done, rowButton } from '../../parts/cells.tsx';
 import { Problem, Waiting } from '../../parts/Loaded.tsx';
-import { Done, rowButton } from '../shared/cells.tsx';
 import { addressOf, type Owned } from './owned.tsx';
 
 /** `all` are the connections in view, of which a project's own hides a global one of the same name. */

@@ -5,11 +5,10 @@ import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import type { Item } from '../../api/types.ts';
-import { useSearch } from '../../frame/search.ts';
+import { Muted, rowButton, Tag, Tags } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
 import { ProjectSelect } from '../../parts/ProjectSelect.tsx';
 import { Time } from '../../parts/time.tsx';
-import { Muted, rowButton, Tag, Tags } from '../shared/cells.tsx';
 
 /** What secrets and connections have in common: each is a project's, or global and perhaps shared. */
 export type Owned = Omit<Item<'GET secrets'>, 'source'>;
@@ -58,27 +57,6 @@ export function DeleteButton({ kind, of }: { kind: 'secret' | 'connection'; of: 
       action={() => api(`DELETE ${kind}s/:name`, addressOf(of))}
     />
   );
-}
-
-export function ProjectFilter(): ReactNode {
-  const [{ project }, setSearch] = useSearch();
-  return (
-    <ProjectSelect
-      right="edit"
-      w={180}
-      value={project}
-      onChange={(chosen) => setSearch({ project: chosen })}
-    />
-  );
-}
-
-/** The project that a new one starts with: that of the filter, else the only one that is possible. */
-export function useLikelyProject(): string | undefined {
-  const me = useMe();
-  const [{ project }] = useSearch();
-  if (me.may('manage', project)) return project;
-  const owned = Object.keys(me.account.rights).filter((name) => me.may('manage', name));
-  return owned.length === 1 ? owned[0] : undefined;
 }
 
 export function OwnerSelect(

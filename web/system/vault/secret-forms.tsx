@@ -2,9 +2,10 @@ import { Textarea, type TextareaProps, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
+import { useLikelyProject } from '../../parts/address-filters.tsx';
+import { blameName, useForm } from '../../parts/form-state.ts';
 import { Form } from '../../parts/Form.tsx';
-import { blameName, useForm } from '../shared/form.ts';
-import { addressOf, type Owned, OwnerSelect, SharingSelect, useLikelyProject } from './owned.tsx';
+import { addressOf, type Owned, OwnerSelect, SharingSelect } from './owned.tsx';
 
 /** Not a password field, which would drop the line breaks of a key. */
 function ValueInput(input: TextareaProps): ReactNode {
@@ -24,7 +25,7 @@ function ValueInput(input: TextareaProps): ReactNode {
 
 export function NewSecretForm({ onDone }: { onDone: () => void }): ReactNode {
   const form = useForm(
-    { name: '', value: '', project: useLikelyProject(), sharedWith: [] as string[] },
+    { name: '', value: '', project: useLikelyProject('manage'), sharedWith: [] as string[] },
     ({ name, value, project, sharedWith }) =>
       api('PUT secrets/:name', {
         params: { name },

@@ -1,6 +1,6 @@
 import { type ChangeEvent, useState } from 'react';
-import { ApiError, fieldError } from '../../api/client.ts';
-import { useChange } from '../../api/queries.ts';
+import { ApiError, fieldError } from '../api/client.ts';
+import { useChange } from '../api/queries.ts';
 
 type KeysOf<Values, Type> = { [Key in keyof Values]: Values[Key] extends Type ? Key : never }[keyof Values] &
   string;

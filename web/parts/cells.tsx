@@ -1,4 +1,4 @@
-import './system.css';
+import './cells.css';
 import { type ButtonProps, Group } from '@mantine/core';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';

@@ -1,8 +1,8 @@
 import { Button, Modal } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useChange } from '../../api/queries.ts';
-import { Problem } from '../../parts/Loaded.tsx';
+import { useChange } from '../api/queries.ts';
 import type { LabelledButton } from './cells.tsx';
+import { Problem } from './Loaded.tsx';
 
 /** Does at once what is easily undone. It is never disabled meanwhile, which would cost it the focus. */
 export function ChangeButton({

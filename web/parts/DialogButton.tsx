@@ -1,7 +1,7 @@
 import { Button, Modal } from '@mantine/core';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useSearch } from '../../frame/search.ts';
+import { useSearch } from '../frame/search.ts';
 import type { LabelledButton } from './cells.tsx';
 
 interface Props {
