@@ -15,6 +15,17 @@ describeWith('Chromium', "a run's page", () => {
   const gate = (id, input = {}, fields = {}) => ({ id, action: 'approval', input, ...fields });
   beforeAll(() => ui.person('owner', { shop: 'owner' }));
 
+  it('calls a run by its own title, also in the list', async () => {
+    await flow('titled', [setStep('one')], {
+      inputs: [{ id: 'version', default: 'two' }],
+      runTitle: 'Release {{inputs.version}}',
+    });
+    await ui.admin.launch('titled');
+    const page = await ui.open('owner', '/runs?workflow=titled');
+    await page.getByRole('link', { name: 'Release two' }).click();
+    await page.getByRole('heading', { name: 'Release two' }).waitFor();
+  });
+
   it('follows a run without moving its steps, and tells the links that fired from the others', async () => {
     await flow('branching', [
       gate('start'),

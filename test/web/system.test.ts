@@ -360,6 +360,13 @@ describeWith('Chromium', 'the administration and information pages', () => {
       await ui.admin.ok('DELETE', 'secrets/CHANNEL');
     });
 
+    it('list a connection that has no URL by its type', async () => {
+      await ui.admin.ok('PUT', 'connections/fleet', { type: 'ssh', user: 'deploy' });
+      const page = await ui.open('operator', '/system/connections');
+      await row(page, 'fleet').getByText('SSH', { exact: true }).waitFor();
+      await confirm(page, 'Delete fleet');
+    });
+
     it('drain and undrain a worker, on a phone', async () => {
       const page = await ui.open('operator', '/system/workers', PHONE);
       const [{ id }] = await list('workers');

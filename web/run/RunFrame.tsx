@@ -120,7 +120,7 @@ export function RunFrame({
   );
   return (
     <Page
-      title={title}
+      title={summary.title ?? title}
       above={above}
       badge={
         <span role="status" aria-label="Run status">

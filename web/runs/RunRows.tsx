@@ -7,13 +7,13 @@ import { StatusIcon } from '../parts/Status.tsx';
 import { Duration, Time } from '../parts/time.tsx';
 import { originOf } from './origin.ts';
 
-function Heading({ run: { id, workflow, status, error } }: { run: RunSummary }): ReactNode {
+function Heading({ run: { id, title, workflow, status, error } }: { run: RunSummary }): ReactNode {
   return (
     <Group gap="xs" wrap="nowrap" align="flex-start">
       <StatusIcon status={status} size={20} />
       <div>
         <RunLink id={id}>
-          {workflow}{' '}
+          {title ?? workflow}{' '}
           <Text span inherit c="dimmed" fw={400} className="figure">
             {shortId(id)}
           </Text>

@@ -21,7 +21,7 @@ function History({ versions }: { versions: Card[] }): ReactNode {
   const from =
     search.from === undefined ? versions.find(({ version }) => version < to)?.version : named(search.from);
   return (
-    <div className="history">
+    <div className="versions">
       <Paper withBorder component="nav" aria-label="Versions">
         {versions.map(({ version, savedBy, savedAt }, index) => (
           <button

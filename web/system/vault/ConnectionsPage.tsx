@@ -16,7 +16,12 @@ import { TestButton } from './TestButton.tsx';
 function Summary({ connection }: { connection: Connection }): ReactNode {
   const { name, type, url } = connection;
   return (
-    <Entry icon={Plug} title={name} tags={<Owner of={connection} />} note={`${titleOfType(type)} · ${url}`} />
+    <Entry
+      icon={Plug}
+      title={name}
+      tags={<Owner of={connection} />}
+      note={[titleOfType(type), url].filter(Boolean).join(' · ')}
+    />
   );
 }
 
