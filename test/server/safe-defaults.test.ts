@@ -133,6 +133,21 @@ describeWith('PostgreSQL', 'safe by default', () => {
       },
     );
 
+    it('are not seen in an input that is called env or file', async () => {
+      const subscription = (name: string, inputs: object) =>
+        document('Subscription', {
+          name,
+          project: 'ops',
+          events: ['build.created'],
+          workflow: 'deploy',
+          inputs,
+        });
+      await editor.apply(
+        subscription('stage', { env: 'staging' }),
+        subscription('note', { file: 'notes.md' }),
+      );
+    });
+
     it.each([{ env: 'HOST_TOKEN' }, { secret: 'token' }])('%o stays with its address', async (bearer) => {
       await admin.apply(connection('kept', near.url, { bearer }));
       const change = (url: string, fields: object) =>

@@ -5,7 +5,7 @@ import { type Json, jsonEqual } from '../../workflow/json.ts';
 import { lacksProject, resourceKind } from '../resource-kinds.ts';
 import type { ChangeSet } from './change-set.ts';
 import { guardCodeResource } from './code.ts';
-import { ensureProject, guardHostCredentials } from './documents.ts';
+import { ensureProject } from './documents.ts';
 import { saveEmbedded } from './embedded.ts';
 
 export async function saveResource(changes: ChangeSet, resource: Resource): Promise<void> {
@@ -24,7 +24,7 @@ export async function saveResource(changes: ChangeSet, resource: Resource): Prom
   if (!isSame || !kind.isGlobal) principal.require('edit', project);
   if (!isSame) {
     if (kind.isCode) await guardCodeResource(changes, resource);
-    else guardHostCredentials(changes, old, resource);
+
     await ensureProject(changes, project);
     const stored = { name, project, definition: resource, sealed: null, savedBy: principal.name };
     await writeDocument(tx, kind.kind, { ...stored, isTrusted: principal.isAdmin });
