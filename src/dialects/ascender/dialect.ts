@@ -5,7 +5,7 @@ import type { Dialect, Translated, Translation } from '../dialect.ts';
 import { readMachineCredential } from './credentials.ts';
 import { readInventory } from './inventories.ts';
 import { readJobTemplate } from './job-templates.ts';
-import { identityOf, type Key, keyOf, projectOf } from './keys.ts';
+import { identityOf, type Key, keyOf, projectOfObject } from './keys.ts';
 import { type Export, exportSchema, type Template } from './objects.ts';
 import { ENCRYPTED, Place } from './place.ts';
 import { readProject } from './projects.ts';
@@ -137,7 +137,7 @@ function translate(data: JsonObject): Translation {
   const documents = [
     ...entriesOf(file, 'projects', root).flatMap(([one, place]) => plain(readProject(one, place), place)),
     ...entriesOf(file, 'inventory', root).flatMap(([one, place]) =>
-      plain(readInventory(one, place, feeds.take(keyOf('inventory', one.name, projectOf(one)))), place),
+      plain(readInventory(one, place, feeds.take(keyOf('inventory', one.name, projectOfObject(one)))), place),
     ),
     ...entriesOf(file, 'job_templates', root).map(([one, place]) =>
       translated(readJobTemplate(one, place, schedulesOf('job_template', one)), one, place),

@@ -1,7 +1,7 @@
 import type { Feed, Inventory } from '../../actions/ansible/inventory-format.ts';
 import { API_VERSION } from '../../workflow/format/fields.ts';
 import { asText } from '../../workflow/json.ts';
-import { type Key, keyOf, organizationKey, projectOf } from './keys.ts';
+import { type Key, keyOf, organizationKey, projectOfObject } from './keys.ts';
 import type { AscenderInventory, InventorySource } from './objects.ts';
 import { compact, noteOthers, type Place, variablesText } from './place.ts';
 import { templatesAt } from './variables.ts';
@@ -50,7 +50,7 @@ export function readInventory(
   elsewhere: readonly [InventorySource, Place][] = [],
 ): Inventory {
   const { name, description, related = {} } = given;
-  const project = projectOf(given) ?? projectOf(given.natural_key);
+  const project = projectOfObject(given);
   const [hosts, groups] = [related.hosts ?? [], related.groups ?? []];
   if (given.kind) {
     place.at('kind').note(`a ${given.kind} inventory keeps only the hosts that are in the file`);

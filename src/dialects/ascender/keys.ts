@@ -25,6 +25,11 @@ export const projectOf = (
   key: Pick<Key, 'organization' | 'inventory'> | null | undefined,
 ): string | undefined => (key?.organization ?? key?.inventory?.organization)?.name;
 
+/** An object in a file may name its organisation only in its natural key. */
+export const projectOfObject = (
+  object: Pick<Key, 'organization'> & { natural_key?: Key },
+): string | undefined => projectOf(object) ?? projectOf(object.natural_key);
+
 export const organizationKey = (project: string | undefined): Key | null =>
   project === undefined ? null : { name: project, type: 'organization' };
 

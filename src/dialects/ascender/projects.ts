@@ -1,6 +1,6 @@
 import { API_VERSION } from '../../workflow/format/fields.ts';
 import type { StoredSource } from '../../workspaces/stored-sources.ts';
-import { keyOf, organizationKey, projectOf } from './keys.ts';
+import { keyOf, organizationKey, projectOfObject } from './keys.ts';
 import type { Project } from './objects.ts';
 import { compact, noteOthers, type Place } from './place.ts';
 import type { Showing } from './showing.ts';
@@ -22,7 +22,7 @@ export function readProject(given: Project, place: Place): StoredSource | undefi
         connection: credential && place.at('credential').refer('credential', credential),
       }
     : { folder: given.local_path };
-  const project = projectOf(given) ?? projectOf(given.natural_key);
+  const project = projectOfObject(given);
   return {
     apiVersion: API_VERSION,
     kind: 'Source',

@@ -1,5 +1,5 @@
 import type { Problem } from '../../workflow/problems.ts';
-import { identityOf, type Key, keyOf, projectOf } from './keys.ts';
+import { identityOf, type Key, keyOf, projectOfObject } from './keys.ts';
 import type { Export } from './objects.ts';
 import type { Place, Reading } from './place.ts';
 import { NAME_SUFFIXES, projectOfTemplate } from './templates.ts';
@@ -16,7 +16,7 @@ export class FileReading implements Reading {
   constructor(file: Export) {
     const inventories = file.inventory ?? [];
     const owned = (type: string, list: Export['projects' | 'inventory']): Key[] =>
-      (list ?? []).map((one) => keyOf(type, one.name, projectOf(one) ?? projectOf(one.natural_key)));
+      (list ?? []).map((one) => keyOf(type, one.name, projectOfObject(one)));
     const keys = [
       ...owned('project', file.projects),
       ...owned('inventory', inventories),

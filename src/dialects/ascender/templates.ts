@@ -1,7 +1,7 @@
 // What job templates and workflow templates have in common.
 import { API_VERSION } from '../../workflow/format/fields.ts';
 import type { Input, Workflow } from '../../workflow/format/workflow.ts';
-import { type Key, keyOf, organizationKey, projectOf } from './keys.ts';
+import { type Key, keyOf, organizationKey, projectOf, projectOfObject } from './keys.ts';
 import type { Schedule, Template, WorkflowTemplate } from './objects.ts';
 import { compact, type Place } from './place.ts';
 import { askFlagOf, type Prompt } from './prompts.ts';
@@ -30,11 +30,7 @@ export function templateKey(name: string, project: string | undefined, isJob: bo
 }
 
 export function projectOfTemplate(template: Template): string | undefined {
-  return (
-    projectOf(template) ??
-    projectOf(template.natural_key) ??
-    ('project' in template ? projectOf(template.project) : undefined)
-  );
+  return projectOfObject(template) ?? ('project' in template ? projectOf(template.project) : undefined);
 }
 
 export function readSurvey({ survey_enabled: isEnabled, related }: Template, place: Place): Input[] {

@@ -376,3 +376,13 @@ it('reads variables as Python does, and keeps what Ansible is told about them', 
   expect(variablesAt(place, text)).toEqual({ ...plain, raw: ['{{ 6*7 }}'] });
   expect(notes.map(({ message }) => message).join()).toMatch(/8\.0 becomes text.*"key" is left out/);
 });
+
+it('gives its sources to an inventory that names its organization only in its natural key', async () => {
+  const inventory = keyTo('inventory', 'Fleet');
+  const { native, notes } = await load({
+    inventory: [{ name: 'Fleet', natural_key: inventory }],
+    inventory_sources: [{ name: 'Cloud', inventory, source: 'ec2' }],
+  });
+  expect(notes).toEqual([]);
+  expect(native.inventories).toMatchObject([{ project: ORGANIZATION.name, feeds: { Cloud: {} } }]);
+});
