@@ -134,6 +134,19 @@ describeWith('PostgreSQL', 'apply', () => {
     expect((await admin.get('workflows/edited?version=1')).definition.title).toBe('first');
   });
 
+  it('keeps a project while its catalogue holds an entity', async () => {
+    await admin.apply(document('Project', { name: 'listed' }));
+    const input = { entity: { kind: 'service', name: 'cart' } };
+    const { id } = await admin.post('actions/catalog.registerEntity/runs', { project: 'listed', input });
+    const { entityId } = (await admin.ended(id)).steps[0].outputs;
+    expect(await admin.send('DELETE', 'projects/listed')).toMatchObject({
+      status: 409,
+      body: { detail: 'Project "listed" still holds "cart"' },
+    });
+    await admin.ok('DELETE', `entities/${entityId}`);
+    await admin.ok('DELETE', 'projects/listed');
+  });
+
   it('pages the workflows by cursor', async () => {
     const names = ['A', 'b', 'é', 'z/1', 'z/2'];
     await admin.apply(...names.map((name) => named(name, { project: 'paged' })));

@@ -21,6 +21,7 @@ import {
 import { resourcesOf } from '../../access/resources.ts';
 import { type ProjectDefinition, projectSchema } from '../../access/rights.ts';
 import { type Settings, type SettingsDefinition, settingsDocumentSchema } from '../../access/settings.ts';
+import { listEntities } from '../../catalog/store.ts';
 import { readBranches } from '../../delivery/branches.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION, type Credential } from '../../workflow/format/fields.ts';
@@ -217,6 +218,7 @@ export async function removeDocument(
     const contents = [
       ...(await catalogueOf(before)),
       ...(await readBranches(changes.tx, sql`project = ${key.name}`)),
+      ...(await listEntities(changes.tx, { projects: [key.name], limit: 1 })).items,
       ...(await documentsOf(before, 'Secret')),
       ...(await documentsOf(before, 'Connection')),
       ...(await Promise.all(RESOURCE_KINDS.map((one) => resourcesOf(before, one)))).flat(),

@@ -21,7 +21,7 @@ function DeleteButton({ name }: { name: string }): ReactNode {
     <Confirm
       leftSection={<Trash2 />}
       question={`Delete ${name}?`}
-      consequence="Its roles go with it. Its workflows, secrets and connections must be deleted first."
+      consequence="Its roles go with it. What it holds, such as workflows, secrets and entities, must be deleted first."
       verb="Delete project"
       action={() =>
         api('DELETE projects/:name', { params: { name } }).then(() => navigate({ to: '/system/projects' }))
