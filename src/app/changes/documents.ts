@@ -13,6 +13,7 @@ import {
   type DocumentKind,
   documentsOf,
   findDocument,
+  findProject,
   SETTINGS_KEY,
   type StoredDocument,
   writeDocument,
@@ -20,6 +21,7 @@ import {
 import { resourcesOf } from '../../access/resources.ts';
 import { type ProjectDefinition, projectSchema } from '../../access/rights.ts';
 import { type Settings, type SettingsDefinition, settingsDocumentSchema } from '../../access/settings.ts';
+import { listEntities } from '../../catalog/store.ts';
 import { readBranches } from '../../delivery/branches.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION, type Credential } from '../../workflow/format/fields.ts';
@@ -80,11 +82,7 @@ export function guardHostCredentials({ principal }: ChangeSet, before: unknown, 
 
 /** Only an administrator has a right in a project that does not exist, and so creates it by naming it. */
 export async function ensureProject(changes: ChangeSet, name: string | undefined): Promise<void> {
-  if (
-    name === undefined ||
-    changes.newProjects.has(name) ||
-    (await findDocument(changes.before, 'Project', { name }))
-  ) {
+  if (name === undefined || changes.newProjects.has(name) || (await findProject(changes.before, name))) {
     return;
   }
   parseOrThrow(z.object({ project: projectSchema.shape.name }), { project: name });
@@ -106,7 +104,7 @@ export async function requireNew(
 export async function saveProject(changes: ChangeSet, definition: ProjectDefinition): Promise<void> {
   const { principal } = changes;
   const { name, codeLabels = [] } = definition;
-  const old = (await findDocument(changes.before, 'Project', { name }))?.definition;
+  const old = await findProject(changes.before, name);
   principal.require(same(old, definition) ? 'edit' : 'manage', name);
   if (!same(old?.codeLabels ?? [], codeLabels)) principal.requireAdmin('change codeLabels');
   await put(changes, 'Project', { name }, definition);
@@ -220,6 +218,7 @@ export async function removeDocument(
     const contents = [
       ...(await catalogueOf(before)),
       ...(await readBranches(changes.tx, sql`project = ${key.name}`)),
+      ...(await listEntities(changes.tx, { projects: [key.name], limit: 1 })).items,
       ...(await documentsOf(before, 'Secret')),
       ...(await documentsOf(before, 'Connection')),
       ...(await Promise.all(RESOURCE_KINDS.map((one) => resourcesOf(before, one)))).flat(),

@@ -13,7 +13,8 @@ import { lacking, type Principal } from '../../access/rights.ts';
 import { keyword, name } from '../../workflow/format/fields.ts';
 import { byPattern, flag, id, inProject, instant, pageSchema } from '../parameters.ts';
 import { route } from '../route.ts';
-import { censored, projectsFor } from '../run-access.ts';
+import { censored } from '../run-access.ts';
+import { projectsFor } from '../visibility.ts';
 
 const filterSchema = inProject.extend({
   entry: z.string().regex(AUDIT_ID, "must be an entry's id").optional(),

@@ -6,11 +6,11 @@ import { useMe } from '../../access/me.ts';
 import { api } from '../../api/client.ts';
 import { useAll } from '../../api/queries.ts';
 import { Forbidden, NotFound } from '../../frame/dead-ends.tsx';
+import { Tags } from '../../parts/cells.tsx';
 import { Confirm } from '../../parts/Confirm.tsx';
+import { DialogButton } from '../../parts/DialogButton.tsx';
 import { Loaded, Waiting } from '../../parts/Loaded.tsx';
 import { Page, Section } from '../../parts/Page.tsx';
-import { Tags } from '../shared/cells.tsx';
-import { DialogButton } from '../shared/DialogButton.tsx';
 import { Members } from './Members.tsx';
 import { ProjectForm } from './ProjectForm.tsx';
 import type { Project } from './roles.tsx';
@@ -21,7 +21,7 @@ function DeleteButton({ name }: { name: string }): ReactNode {
     <Confirm
       leftSection={<Trash2 />}
       question={`Delete ${name}?`}
-      consequence="Its roles go with it. Its workflows, secrets and connections must be deleted first."
+      consequence="Its roles go with it. What it holds, such as workflows, secrets and entities, must be deleted first."
       verb="Delete project"
       action={() =>
         api('DELETE projects/:name', { params: { name } }).then(() => navigate({ to: '/system/projects' }))
