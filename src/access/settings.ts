@@ -73,10 +73,15 @@ export const settingsSchema = z.strictObject({
     .register(shownAs, { title: 'Public URL', category: 'Network' }),
   trustedProxies: z
     .array(
-      name.refine(
-        (entry) => ipaddr.isValid(entry) || ipaddr.isValidCIDR(entry),
-        'must be an address or a CIDR range',
-      ),
+      name
+        .refine(
+          (entry) => ipaddr.isValid(entry) || ipaddr.isValidCIDR(entry),
+          'must be an address or a CIDR range',
+        )
+        .refine(
+          (entry) => !/\/0+$/.test(entry),
+          'must not be every address: any caller could then pose as another',
+        ),
     )
     .describe('Whose X-Forwarded headers are believed. Read at start')
     .register(shownAs, { title: 'Trusted proxies', category: 'Network', needsRestart: true }),

@@ -4,7 +4,7 @@ import { projectSchema } from '../access/rights.ts';
 import { settingsDocumentSchema } from '../access/settings.ts';
 import type { Action } from '../engine/action.ts';
 import { workflowTestSchema } from '../workflow/format/workflow-test.ts';
-import { versionedActionId } from '../workflow/action-id.ts';
+import { shortActionId, versionedActionId } from '../workflow/action-id.ts';
 import { stepSchema, workflowSchema } from '../workflow/format/workflow.ts';
 import { isObject, type Json, type JsonObject, mapValues } from '../workflow/json.ts';
 import { RESOURCE_KINDS } from './resource-kinds.ts';
@@ -50,7 +50,7 @@ export function documentsJsonSchema(actions: readonly Action[]): JsonObject {
   ((step.properties as JsonObject).action as JsonObject).examples = actions.map(({ id }) => id);
   step.allOf = actions.map(({ id, input }) => {
     const versioned = versionedActionId(id);
-    return when('action', [...new Set([versioned.replace(/@v1$/, ''), versioned])], {
+    return when('action', [...new Set([shortActionId(versioned), versioned])], {
       properties: { input: allowingExpressions(jsonSchemaOf(input)) },
       ...(!input.safeParse({}).success && { required: ['input'] }),
     });

@@ -1,15 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage } from './errors.ts';
+import { sqlState } from './errors.ts';
 
 const PAUSE_MS = 250;
 
 // An error of the database's connection looks like one of any other.
 const outages = new WeakSet<object>();
 
+/** Whether an error of the driver says that the database is away, or was a moment ago. */
+function saysItIsAway(error: unknown): boolean {
+  const state = sqlState(error);
+  if (state !== undefined) return /^(08|53|57)/.test(state);
+  const { syscall, message = '' } = error as Partial<NodeJS.ErrnoException>;
+  return (
+    error instanceof AggregateError ||
+    ['connect', 'read', 'write', 'getaddrinfo'].includes(syscall ?? '') ||
+    /connection (terminated|error)|timeout exceeded|did not answer/i.test(message)
+  );
+}
+
 export function noteOutage(error: unknown): Error {
-  if (isOutage(error)) outages.add(error as Error);
+  if (saysItIsAway(error)) outages.add(error as Error);
   return error as Error;
 }
+
+export const isOutage = (error: unknown): boolean => outages.has(error as Error);
 
 /** Repeats work for as long as it fails because the database is away. */
 export async function throughOutages<Value>(
@@ -20,7 +34,7 @@ export async function throughOutages<Value>(
     try {
       return await work();
     } catch (error) {
-      if (!outages.has(error as Error)) throw error;
+      if (!isOutage(error)) throw error;
       await sleep(PAUSE_MS, undefined, { signal: until.signal });
     }
   }

@@ -5,6 +5,7 @@ import type { Saver } from '../access/resources.ts';
 import { type Db, inTransaction } from '../database/database.ts';
 import type { Store } from '../engine/action.ts';
 import { writeEvents } from '../engine/store/outbox.ts';
+import { shortActionId } from '../workflow/action-id.ts';
 import type { Origin } from '../workflow/rules/records.ts';
 import { type Dispatch, launchDispatch, type Order, writeDispatches } from './dispatch/launching.ts';
 import { addressOf } from './documents/callee.ts';
@@ -62,7 +63,7 @@ export class Change {
       hearing.map((stored) => ({
         source: 'subscription',
         name: stored.name,
-        channel: stored.definition.action?.replace(/@v1$/, '') ?? 'workflow',
+        channel: shortActionId(stored.definition.action ?? 'workflow'),
         workflow: addressOf(calleeOf(stored.definition), stored),
         inputs: stored.definition.inputs,
       })),

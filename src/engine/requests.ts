@@ -5,7 +5,7 @@ import { unknown } from '../workflow/problems.ts';
 import { endAttempt, pauseAttempt, wake } from '../workflow/rules/attempts.ts';
 import { cancelRun, cancelStep } from '../workflow/rules/cancel.ts';
 import { type StepRecord, WHOLE } from '../workflow/rules/records.ts';
-import { parseStepName } from '../workflow/rules/step-path.ts';
+import { stepNameIn } from '../workflow/rules/step-path.ts';
 import type { Action } from './action.ts';
 import type { LiveRun } from './live-run.ts';
 import { detailOf } from './outcome.ts';
@@ -18,7 +18,7 @@ import { runInfo } from './worker/context.ts';
 /** `name` is a step's id, or `id[3]` for an item. */
 export function recordNamed({ state }: Pick<LiveRun, 'state'>, name: string): StepRecord {
   const { byId } = state.plan.graph;
-  const { step: id, item = WHOLE } = byId.has(name) ? { step: name } : parseStepName(name);
+  const { step: id, item = WHOLE } = stepNameIn(state.plan.graph, name);
   const node = byId.get(id);
   if (!node) throw new SignalboxError('not-found', unknown('step', id, byId.keys()));
   if (item >= (state.get(node).items?.length ?? 0)) {

@@ -1,5 +1,5 @@
 import { textsIn } from '../access/masker.ts';
-import { messageOf, SignalboxError } from '../workflow/errors.ts';
+import { isLasting, messageOf } from '../workflow/errors.ts';
 import type { StepNode } from '../workflow/graph.ts';
 import { isDeeperThan, isObject, type Json, valueAt } from '../workflow/json.ts';
 import { LIMITS, OVER_LIMIT } from '../workflow/limits.ts';
@@ -37,11 +37,9 @@ function failureOf(
   };
 }
 
-/** Signalbox's own errors are about bad input or a missing target, which a retry does not mend. */
 export function resultOfThrow(error: unknown): Result {
   if (error instanceof Failure) return failureOf(error.message, error.options);
-  const isFinal = error instanceof SignalboxError && error.code !== 'unavailable';
-  return isFinal ? finalFailure(error.message) : { status: 'failed', error: messageOf(error) };
+  return isLasting(error) ? finalFailure(error.message) : { status: 'failed', error: messageOf(error) };
 }
 
 /** Holds what an action gave against its output schema. */

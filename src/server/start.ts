@@ -6,7 +6,7 @@ import { issueSetupToken, needsSetup } from '../access/accounts/sign-in.ts';
 import { withoutRepeats } from '../app/open.ts';
 import { openService, type ServiceOptions } from '../app/service/open-service.ts';
 import type { Service } from '../app/service/service.ts';
-import { isOutage } from '../database/errors.ts';
+import { isOutage } from '../database/outages.ts';
 import { messageOf, SignalboxError } from '../workflow/errors.ts';
 import { createHttpServer } from './http.ts';
 import { ROUTES } from './routes/index.ts';

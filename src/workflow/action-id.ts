@@ -2,3 +2,5 @@
 export function versionedActionId(action: string): string {
   return action.includes('@') ? action : `${action}@v1`;
 }
+
+export const shortActionId = (action: string): string => action.replace(/@v1$/, '');

@@ -14,6 +14,10 @@ export class SignalboxError extends Error {
   }
 }
 
+/** Signalbox's own errors are about bad input or a missing target, which trying again does not mend. */
+export const isLasting = (error: unknown): error is SignalboxError =>
+  error instanceof SignalboxError && error.code !== 'unavailable';
+
 export function messageOf(error: unknown): string {
   // A connection tried on several addresses fails with an aggregate that has no message of its own.
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');

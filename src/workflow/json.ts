@@ -85,3 +85,6 @@ export function mapTexts(value: Json, map: (text: string) => Json): Json {
   if (Array.isArray(value)) return value.map((element) => mapTexts(element, map));
   return isObject(value) ? mapValues(value, (field) => mapTexts(field, map)) : value;
 }
+
+export const startsWith = (path: Path, prefix: Path): boolean =>
+  prefix.every((key, index) => path[index] === key);

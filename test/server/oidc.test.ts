@@ -19,7 +19,11 @@ async function startProvider(redirectUri: string) {
     cookies: { keys: ['a-key-for-tests'] },
     features: { devInteractions: { enabled: false } },
     ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
-    findAccount: (_context, accountId) => ({ accountId, claims: () => state.person }),
+    conformIdTokenClaims: false,
+    findAccount: (_context, accountId) => ({
+      accountId,
+      claims: (use) => (use === 'id_token' ? { sub: accountId, ...state.person.inIdToken } : state.person),
+    }),
   });
   provider.use(async (context, next) => {
     await next();
@@ -224,6 +228,8 @@ describeWith('PostgreSQL', 'single sign-on', () => {
       person('mailer', { email: 'lead@example.com', email_verified: isVerified });
     for (const claim of [false, 'false', undefined]) expect((await signIn(mailer(claim))).status).toBe(401);
     expect((await (await signIn(mailer(true))).me()).name).toBe('lead@example.com');
+    const posing = { ...mailer(true), inIdToken: { email: 'chief@example.com' } };
+    expect((await (await signIn(posing)).me()).name).toBe('lead@example.com');
   });
 
   it('takes no claim for the name unless it is told which', async () => {

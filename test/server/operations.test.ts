@@ -275,6 +275,15 @@ describeWith('PostgreSQL', 'operations', () => {
     ]);
   });
 
+  it('trusts no range of proxies that holds every address', async () => {
+    const cluster = await clusterFor();
+    await cluster.serve();
+    for (const range of ['0.0.0.0/0', '::/0']) {
+      const { body } = await cluster.admin.send('PATCH', 'settings', { trustedProxies: [range] });
+      expect(body).toMatchObject({ status: 400, detail: expect.stringContaining('every address') });
+    }
+  });
+
   it('changes settings through the API, except those that the environment sets', async () => {
     const folder = folderWithPlugin({ 'twice.mjs': PLUGIN });
     const cluster = await clusterFor();

@@ -1,5 +1,5 @@
 import type { Graph, StepNode } from '../../src/workflow/graph.ts';
-import { parseStepName } from '../../src/workflow/rules/step-path.ts';
+import { stepNameIn } from '../../src/workflow/rules/step-path.ts';
 import type { RunContext, RunSummary } from '../api/types.ts';
 import type { RunProgress } from './progress.ts';
 
@@ -19,8 +19,8 @@ export interface Selection {
   item?: number;
 }
 
-export function selectionIn({ byId }: Graph, name = ''): Selection | undefined {
-  const { step, item } = byId.has(name) ? { step: name, item: undefined } : parseStepName(name);
-  const node = byId.get(step);
+export function selectionIn(graph: Graph, name = ''): Selection | undefined {
+  const { step, item } = stepNameIn(graph, name);
+  const node = graph.byId.get(step);
   return node && { name, node, item };
 }

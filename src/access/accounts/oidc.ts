@@ -100,6 +100,14 @@ export class OidcClient {
     });
     const claims = tokens.claims()!;
     if (provider.serverMetadata().userinfo_endpoint === undefined) return claims;
-    return { ...(await client.fetchUserInfo(provider, tokens.access_token, claims.sub)), ...claims };
+    const info = await client.fetchUserInfo(provider, tokens.access_token, claims.sub);
+    // That one address is verified says nothing of another, so the two claims come from one place.
+    const mail = [claims, info].find((one) => one.email !== undefined && one.email_verified !== undefined);
+    return {
+      ...info,
+      ...claims,
+      email: mail?.email ?? claims.email ?? info.email,
+      email_verified: mail?.email_verified,
+    };
   }
 }

@@ -7,7 +7,7 @@ import type { Replacement } from '../../dialects/dialect.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { Plan } from '../../workflow/plan.ts';
 import { InvalidError } from '../../workflow/problems.ts';
-import { catalogueOf } from '../catalogue.ts';
+import { catalogueOf } from '../workflow-cards.ts';
 import { workflowKey } from '../files/calls.ts';
 import { diagnose, FileError, type Found } from '../files/diagnostics.ts';
 import { combine, type Documents } from '../files/documents.ts';

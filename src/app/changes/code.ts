@@ -7,7 +7,7 @@ import { steeringNamesOf } from '../../actions/ansible/variables.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import type { StepNode } from '../../workflow/graph.ts';
 import type { Plan } from '../../workflow/plan.ts';
-import { catalogueOf } from '../catalogue.ts';
+import { catalogueOf } from '../workflow-cards.ts';
 import { projectCalledBy } from '../files/calls.ts';
 import type { ChangeSet } from './change-set.ts';
 

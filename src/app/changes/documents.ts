@@ -27,7 +27,7 @@ import { SignalboxError } from '../../workflow/errors.ts';
 import { API_VERSION, type Credential } from '../../workflow/format/fields.ts';
 import { type Json, jsonEqual } from '../../workflow/json.ts';
 import { InvalidError, parseOrThrow, unknown } from '../../workflow/problems.ts';
-import { catalogueOf } from '../catalogue.ts';
+import { catalogueOf } from '../workflow-cards.ts';
 import { loadPlugins } from '../plugins.ts';
 import { createRegistry } from '../registry.ts';
 import { RESOURCE_KINDS } from '../resource-kinds.ts';

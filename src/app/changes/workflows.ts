@@ -7,7 +7,7 @@ import { SignalboxError } from '../../workflow/errors.ts';
 import type { Workflow } from '../../workflow/format/workflow.ts';
 import type { Plan } from '../../workflow/plan.ts';
 import { InvalidError } from '../../workflow/problems.ts';
-import { type Card, findCard, ONE_OFF_PREFIX } from '../catalogue.ts';
+import { type Card, findCard, ONE_OFF_PREFIX } from '../workflow-cards.ts';
 import type { ChangeSet } from './change-set.ts';
 import { guardCode } from './code.ts';
 import { ensureProject, guardHostCredentials } from './documents.ts';

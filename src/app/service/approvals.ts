@@ -4,7 +4,7 @@ import type { Principal } from '../../access/rights.ts';
 import { approvalInput, type Tally, voteSchema, whyNotEligible } from '../../actions/core/approval.ts';
 import type { Db } from '../../database/database.ts';
 import { jsonObject } from '../../workflow/format/fields.ts';
-import { projectOfRun, type StepRecord } from '../../workflow/rules/records.ts';
+import { launcherOf, projectOfRun, type StepRecord } from '../../workflow/rules/records.ts';
 import type { RunState } from '../../workflow/rules/run-state.ts';
 import { stepPath } from '../../workflow/rules/step-path.ts';
 import { inheritedFiles } from '../../workspaces/bundles.ts';
@@ -47,10 +47,7 @@ async function approvalOf(
     return files.filter(({ path }) => fits(path));
   });
   const project = projectOfRun(plan.workflow, facts) ?? null;
-  const {
-    actor,
-    origin: { launcher = actor },
-  } = facts;
+  const { actor } = facts;
   return {
     run: facts.id,
     workflow: plan.workflow.name,
@@ -68,7 +65,7 @@ async function approvalOf(
     requestedAt: new Date(record.attempts.at(-1)!.startedAt),
     expiresAt: record.wakeAt === undefined ? null : new Date(record.wakeAt),
     refusal: principal.may('approve', project)
-      ? (whyNotEligible(tally, principal, 'approve', { actor, launcher }) ?? null)
+      ? (whyNotEligible(tally, principal, 'approve', { actor, launcher: launcherOf(facts) }) ?? null)
       : `${principal.name} is not an approver of this project`,
   };
 }

@@ -7,7 +7,7 @@ import { SignalboxError } from '../../workflow/errors.ts';
 import { versionedActionId } from '../../workflow/action-id.ts';
 import type { Workflow } from '../../workflow/format/workflow.ts';
 import { SOURCE } from '../../workspaces/stored-sources.ts';
-import { findCard } from '../catalogue.ts';
+import { findCard } from '../workflow-cards.ts';
 import { projectCalledBy, workflowKey } from '../files/calls.ts';
 import { SourceFolders } from '../rehearsal/folders.ts';
 import type { Scenario } from '../rehearsal/rehearsal.ts';

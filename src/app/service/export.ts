@@ -7,7 +7,7 @@ import { toAscender } from '../../dialects/ascender/export.ts';
 import type { Workflow } from '../../workflow/format/workflow.ts';
 import { asDocument } from '../../workflow/format/yaml.ts';
 import { SOURCE } from '../../workspaces/stored-sources.ts';
-import { catalogueOf, sourceOf } from '../catalogue.ts';
+import { catalogueOf, sourceOf } from '../workflow-cards.ts';
 import type { Installation } from '../installation.ts';
 import { RESOURCE_KINDS } from '../resource-kinds.ts';
 

@@ -12,7 +12,7 @@ import { jsonObject, name } from '../../workflow/format/fields.ts';
 import { resolveInputs } from '../../workflow/inputs.ts';
 import { jsonEqual } from '../../workflow/json.ts';
 import { InvalidError, under } from '../../workflow/problems.ts';
-import { cardFor } from '../catalogue.ts';
+import { cardFor } from '../workflow-cards.ts';
 import { guardCode } from '../changes/code.ts';
 import type { Service } from './service.ts';
 

@@ -10,7 +10,7 @@ import { checkWorkflow } from '../../workflow/check/workflow.ts';
 import { API_VERSION, name } from '../../workflow/format/fields.ts';
 import { stepSchema } from '../../workflow/format/workflow.ts';
 import { InvalidError } from '../../workflow/problems.ts';
-import { ONE_OFF_PREFIX } from '../catalogue.ts';
+import { ONE_OFF_PREFIX } from '../workflow-cards.ts';
 import { guardCode } from '../changes/code.ts';
 import type { Installation } from '../installation.ts';
 

@@ -1,4 +1,5 @@
 import type { StepView } from '../../engine/views.ts';
+import { shortActionId } from '../../workflow/action-id.ts';
 import { formatDuration } from '../../workflow/duration.ts';
 import { withoutFileContents } from '../../workflow/file-contents.ts';
 import { isSettled } from '../../workflow/status.ts';
@@ -65,7 +66,7 @@ export class LineDisplay implements Display {
     }
     if (last && last.number !== lastBefore?.number) {
       const start = this.isDryRun
-        ? `${step.actionId.replace(/@v1$/, '')} ${JSON.stringify(step.actionId.startsWith('scm.') ? withoutFileContents(last.input) : last.input)}`
+        ? `${shortActionId(step.actionId)} ${JSON.stringify(step.actionId.startsWith('scm.') ? withoutFileContents(last.input) : last.input)}`
         : 'started';
       lines.push(say('running', last.number > 1 ? `attempt ${last.number} started` : start));
     }

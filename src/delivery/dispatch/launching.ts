@@ -5,7 +5,7 @@ import type { Snapshot } from '../../access/configuration.ts';
 import { type Db, rowsOf, storableText } from '../../database/database.ts';
 import type { Store } from '../../engine/action.ts';
 import { findLaunches } from '../../engine/store/runs.ts';
-import { SignalboxError } from '../../workflow/errors.ts';
+import { isLasting, SignalboxError } from '../../workflow/errors.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { LIMITS, OVER_LIMIT } from '../../workflow/limits.ts';
 import type { Origin } from '../../workflow/rules/records.ts';
@@ -104,7 +104,7 @@ export async function launchDispatch(
   try {
     run = await start(store, snapshot, dispatch, usual);
   } catch (refusal) {
-    if (!(refusal instanceof SignalboxError) || refusal.code === 'unavailable') throw refusal;
+    if (!isLasting(refusal)) throw refusal;
     // An earlier try may have started it, before its workflow was changed.
     run = [...(await findLaunches(store.db, [`dispatch ${dispatch.id}`])).values()][0];
     if (run === undefined) error = storableText(refusal.message);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject, type Json, type JsonObject, type Path, valueAt } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, type Path, startsWith, valueAt } from '../../workflow/json.ts';
 import { closest, parseWith, type Problem, wrongType } from '../../workflow/problems.ts';
 import type { Translated } from '../dialect.ts';
 
@@ -17,8 +17,6 @@ export class Traced {
     readonly path: Path,
   ) {}
 }
-
-const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => path[index] === key);
 
 /** A value of a Yontrack file, which knows where it was written even after it has been moved. */
 export class Place {

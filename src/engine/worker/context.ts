@@ -4,7 +4,13 @@ import { throughOutages } from '../../database/outages.ts';
 import type { Json } from '../../workflow/json.ts';
 import { runUrl } from '../../workflow/rules/addresses.ts';
 import { allArtifacts } from '../../workflow/rules/artifacts.ts';
-import { type Origin, type RunFacts, type StepRecord, WHOLE } from '../../workflow/rules/records.ts';
+import {
+  launcherOf,
+  type Origin,
+  type RunFacts,
+  type StepRecord,
+  WHOLE,
+} from '../../workflow/rules/records.ts';
 import type { ActionContext, RunInfo, Store, Surroundings } from '../action.ts';
 import type { Clock } from '../clock.ts';
 import type { RunEvents } from '../events.ts';
@@ -25,16 +31,12 @@ export interface ContextServices {
 }
 
 export function runInfo({ id, state: { plan, facts } }: LiveRun): RunInfo {
-  const {
-    actor,
-    origin: { launcher = actor },
-  } = facts;
   return {
     id,
     workflow: plan.workflow.name,
     project: plan.workflow.project ?? null,
-    actor,
-    launcher,
+    actor: facts.actor,
+    launcher: launcherOf(facts),
     url: runUrl(facts),
   };
 }

@@ -1,6 +1,6 @@
 import { throughOutages } from '../../database/outages.ts';
 import { milliseconds } from '../../workflow/duration.ts';
-import { messageOf, SignalboxError } from '../../workflow/errors.ts';
+import { isLasting, messageOf } from '../../workflow/errors.ts';
 import { namesIn } from '../../workflow/expressions/template.ts';
 import type { StepNode } from '../../workflow/graph.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
@@ -156,7 +156,7 @@ export class Execution {
         child: await throughOutages(() => services.seeds.child(run, record, detail), context),
       };
     } catch (error) {
-      if (!(error instanceof SignalboxError) || error.code === 'unavailable') throw error;
+      if (!isLasting(error)) throw error;
       const cause = messageOf(error).replaceAll('\n', '; ');
       return finalFailure(`Cannot start workflow "${detail.name}": ${cause}`);
     }

@@ -1,4 +1,4 @@
-import { messageOf, SignalboxError } from '../../workflow/errors.ts';
+import { isLasting, messageOf, SignalboxError } from '../../workflow/errors.ts';
 import { ExpressionError, type Scope } from '../../workflow/expressions/language.ts';
 import { scopeOf, type Template } from '../../workflow/expressions/template.ts';
 import { formatPath, type JsonObject, valueAt } from '../../workflow/json.ts';
@@ -15,8 +15,7 @@ export async function completeInput(
   for (const { path, expression } of template.sites) {
     const value = await expression.lookUp?.(scope, { context, input }).catch((error: unknown) => {
       const message = `${formatPath(path)}: ${messageOf(error)}`;
-      const isFinal =
-        error instanceof ExpressionError || (error instanceof SignalboxError && error.code !== 'unavailable');
+      const isFinal = error instanceof ExpressionError || isLasting(error);
       throw isFinal ? new SignalboxError('invalid', message) : new Error(message);
     });
     if (value !== undefined) (valueAt(input, path.slice(1, -1)) as JsonObject)[path.at(-1)!] = value;

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../access/configuration.ts';
 import { documentsOf } from '../../access/documents.ts';
-import { type Card, catalogueOf } from '../../app/catalogue.ts';
+import { type Card, catalogueOf } from '../../app/workflow-cards.ts';
 import { showingAmong } from '../../dialects/ascender/export.ts';
 import { type Key, projectOf } from '../../dialects/ascender/keys.ts';
 import { carryOver } from '../../dialects/ascender/merge.ts';

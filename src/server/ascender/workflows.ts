@@ -1,5 +1,5 @@
 import type { Snapshot } from '../../access/configuration.ts';
-import { type Card, catalogueOf, sourceOf } from '../../app/catalogue.ts';
+import { type Card, catalogueOf, sourceOf } from '../../app/workflow-cards.ts';
 import { changing } from '../../app/changes/change-set.ts';
 import { removeWorkflow, saveWorkflow } from '../../app/changes/workflows.ts';
 import type { Db } from '../../database/database.ts';

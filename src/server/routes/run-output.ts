@@ -8,7 +8,7 @@ import type { RunRow } from '../../engine/store/run-rows.ts';
 import { SignalboxError } from '../../workflow/errors.ts';
 import { InvalidError, unknown } from '../../workflow/problems.ts';
 import { WHOLE } from '../../workflow/rules/records.ts';
-import { parseStepName, stepPath } from '../../workflow/rules/step-path.ts';
+import { stepNameIn, stepPath } from '../../workflow/rules/step-path.ts';
 import { BundleReader } from '../../workspaces/bundles.ts';
 import { flag, paging, whole } from '../parameters.ts';
 import { route } from '../route.ts';
@@ -98,10 +98,10 @@ export const runOutputRoutes = [
     reply: LOG_TYPES,
     async handle(call) {
       const row = await runFor(call, 'view');
-      const { byId } = (await call.service.engine.workflows.byId(row.workflow_id)).plan.graph;
-      const { step: given } = call.params;
-      const { step, item } = byId.has(given) ? { step: given, item: undefined } : parseStepName(given);
-      if (!byId.has(step)) throw new SignalboxError('not-found', unknown('step', step, byId.keys()));
+      const { graph } = (await call.service.engine.workflows.byId(row.workflow_id)).plan;
+      const { step, item } = stepNameIn(graph, call.params.step);
+      if (!graph.byId.has(step))
+        throw new SignalboxError('not-found', unknown('step', step, graph.byId.keys()));
       return sendLogs(call, row, { step, item, attempt: call.query.attempt });
     },
   }),

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { choiceProblems, choiceSchema, choicesOf } from '../../actions/http/choices.ts';
-import { type Card, cardFor, cardSchema, catalogueOf, sourceOf, versionsOf } from '../../app/catalogue.ts';
+import {
+  type Card,
+  cardFor,
+  cardSchema,
+  catalogueOf,
+  sourceOf,
+  versionsOf,
+} from '../../app/workflow-cards.ts';
 import { changing } from '../../app/changes/change-set.ts';
 import { removeWorkflow } from '../../app/changes/workflows.ts';
 import { pageOf } from '../../database/page.ts';

@@ -1,5 +1,6 @@
+import { shortActionId } from '../action-id.ts';
 import type { StepNode } from '../graph.ts';
-import { asText, type Path, valueAt } from '../json.ts';
+import { asText, type Path, startsWith, valueAt } from '../json.ts';
 import type { Plan } from '../plan.ts';
 import { parseWith, type Problem, type SchemaProblem, under, unknown } from '../problems.ts';
 import { UNREADABLE } from './structure.ts';
@@ -10,8 +11,6 @@ export interface Unknown {
   /** It will be text, whatever it says. */
   isText: boolean;
 }
-
-const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => path[index] === key);
 
 /** Whether a problem stands whatever the unknown values turn out to be. */
 export function isCertain({ path, code, atKey }: SchemaProblem, unknowns: readonly Unknown[]): boolean {
@@ -29,7 +28,7 @@ export function* checkActionInput(plan: Plan, node: StepNode): Generator<Problem
   const { action, input } = plan.step(node);
   if (!action) {
     const known = [...plan.registry.actions.keys()].map((id) =>
-      step.action.includes('@') ? id : id.replace(/@v1$/, ''),
+      step.action.includes('@') ? id : shortActionId(id),
     );
     yield { path: ['action'], message: unknown('action', step.action, known) };
     return;

@@ -220,3 +220,6 @@ export function failureMessage(record: StepRecord): string {
 export function projectOfRun(workflow: { project?: string }, { origin }: RunFacts): string | undefined {
   return origin.project ?? workflow.project;
 }
+
+/** Who first launched it, where another has resumed it since. */
+export const launcherOf = ({ actor, origin }: RunFacts): string => origin.launcher ?? actor;

@@ -1,3 +1,4 @@
+import type { Graph } from '../graph.ts';
 import { type Caller, WHOLE } from './records.ts';
 
 /** `deploy[3]/health`: a step or an item, after the steps that called its run. */
@@ -15,6 +16,11 @@ export interface StepName {
 export function parseStepName(name: string): StepName {
   const [, step, item] = /^(.*)\[(\d{1,5})\]$/.exec(name) ?? [];
   return step === undefined ? { step: name } : { step, item: Number(item) };
+}
+
+/** An id that only looks like an item's name is still that step's. */
+export function stepNameIn({ byId }: Graph, name: string): StepName {
+  return byId.has(name) ? { step: name } : parseStepName(name);
 }
 
 export function parseStepPath(path: string): StepName[] {

@@ -1,5 +1,6 @@
 import type { Run } from '../../../engine/views.ts';
 import type { ActionView } from '../../../server/routes/actions.ts';
+import { shortActionId } from '../../../workflow/action-id.ts';
 import type { Input } from '../../../workflow/format/workflow.ts';
 import { asText, type Json } from '../../../workflow/json.ts';
 import { unknown } from '../../../workflow/problems.ts';
@@ -30,18 +31,16 @@ const INPUT_TYPES: Record<string, Input['type']> = {
   array: 'array',
 };
 
-const short = (id: string): string => id.replace(/@v1$/, '');
-
 async function find(api: Api, id: string): Promise<ActionView> {
   const { items } = await api.list<ActionView>('actions');
-  const action = items.find((one) => short(one.id) === short(id));
+  const action = items.find((one) => shortActionId(one.id) === shortActionId(id));
   if (action) return action;
   throw new Failure(
     'not-found',
     unknown(
       'action',
       id,
-      items.map((one) => short(one.id)),
+      items.map((one) => shortActionId(one.id)),
     ),
   );
 }
@@ -67,13 +66,13 @@ function reference(heading: 'input' | 'output', { properties = {}, required = []
 export async function list({ api }: Call, id: string | undefined): Promise<Result> {
   if (id === undefined) {
     return listed(await api.list<ActionView>('actions'), 'actions', {
-      id: (action) => short(action.id),
+      id: (action) => shortActionId(action.id),
       description: (action) => action.description,
     });
   }
   const action = await find(api, id);
   const about = [
-    short(action.id),
+    shortActionId(action.id),
     action.description,
     ...(action.runsCode ? ['It runs code on the worker.'] : []),
   ];

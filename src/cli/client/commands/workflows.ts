@@ -1,4 +1,4 @@
-import type { Card } from '../../../app/catalogue.ts';
+import type { Card } from '../../../app/workflow-cards.ts';
 import { printableLines } from '../../text.ts';
 import { at, type Wire } from '../api.ts';
 import type { Call, InProject, Result } from '../call.ts';

@@ -1,5 +1,5 @@
 import type { Asker } from '../../../engine/worker/look-ups.ts';
-import { messageOf, SignalboxError } from '../../../workflow/errors.ts';
+import { isLasting, messageOf } from '../../../workflow/errors.ts';
 import {
   type Expression,
   ExpressionError,
@@ -111,8 +111,7 @@ function valueOf(source: string, scope: Scope, id: RendererId, depth = 0): Value
 
 function blamed(source: string, error: unknown): Error {
   const message = `cannot render \${${source}}: ${messageOf(error)}`;
-  const isFinal =
-    error instanceof ExpressionError || (error instanceof SignalboxError && error.code !== 'unavailable');
+  const isFinal = error instanceof ExpressionError || isLasting(error);
   return isFinal ? new ExpressionError(message) : new Error(message);
 }
 
