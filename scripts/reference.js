@@ -1,25 +1,7 @@
 // Prints the reference of the built-in actions, from their schemas.
 import { jsonSchemaOf } from '../dist/app/json-schema.js';
 import { BUILT_IN_ACTIONS } from '../dist/app/registry.js';
-import { typeInWords } from '../dist/workflow/format/type-words.js';
-
-const code = (value) => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
-const row = (...cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-
-function fieldTable(heading, { properties = {}, required = [] }) {
-  const rows = Object.entries(properties).map(([name, field]) => {
-    const note =
-      heading === 'Output'
-        ? undefined
-        : required.includes(name)
-          ? 'Required'
-          : 'default' in field && `Default: ${code(field.default)}`;
-    return row(code(name), typeInWords(field, code), [field.description, note].filter(Boolean).join('. '));
-  });
-  return rows.length === 0
-    ? []
-    : [[row(heading, 'Type', 'Meaning'), row('---', '---', '---'), ...rows].join('\n')];
-}
+import { fieldTable } from './field-table.js';
 
 function traitsOf({ internal, repeatable }) {
   const inTests = internal ? 'Runs for real in tests and dry runs.' : 'Simulated in tests and dry runs.';

@@ -301,6 +301,17 @@ describe('files', () => {
 });
 
 describe('loading', () => {
+  it('retries no script and no HTTP call, whose effect may have happened', async () => {
+    const { workflow } = await load({
+      steps: [
+        step('script', { action: 'shell', input: { script: 'true' } }),
+        step('call', { action: 'http@v1', input: { url: 'https://example.com', method: 'POST' } }),
+        step('create', { action: 'scm.createRepo@v1', input: { repo: 'shop' } }),
+      ],
+    });
+    expect(workflow.steps.map(({ retry }) => retry?.max)).toEqual([undefined, undefined, 3]);
+  });
+
   it('notes what it leaves out, and what would render empty', async () => {
     const { notes } = await load({
       parameters: [{ id: 'name', requried: true, dependsOn: { nmae: 1 } }],

@@ -67,6 +67,7 @@ describe.each(PAGES)('%s', (page) => {
 
 it.each([
   ['actions', 'reference'],
+  ['documents', 'documents'],
   ['routes', 'routes'],
 ])('the reference of the %s is what the code says', async (page, script) => {
   expect((await startNode([`scripts/${script}.js`]).exited).stdout).toBe(read(`docs/${page}.md`));

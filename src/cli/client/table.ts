@@ -123,7 +123,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       ['--diff', 'only show what would change'],
       [
         '--prune',
-        'delete the other workflows of each project that the files have one of, and likewise connections',
+        'delete the other workflows of each project that the files have one of, and likewise for each other kind but secrets and projects',
       ],
     ),
     documents('exportAll', 'export', 'print all documents, without the values of secrets', PROJECT, [

@@ -13,6 +13,9 @@ import { type Spec, stepSchema, type TemplateStep } from './template.ts';
 /** After 2, 6 and 18 seconds, or when the host says. */
 const RETRY = { max: 3, delay: '2s', factor: 3 };
 
+/** They cannot tell whether a failure passes, nor whether it came after the effect. */
+const NOT_RETRIED = ['shell@v1', 'http@v1'];
+
 const INPUTS = new Map(
   [...SCM_ACTIONS, ...BOOTSTRAP_ACTIONS, ...CATALOG_ACTIONS].map(({ id, input }) => [
     versionedActionId(id),
@@ -83,7 +86,7 @@ export function stepsOf({ steps, skeletonFiles }: Spec, names: Names, report: Re
       after: index > 0 ? [steps[index - 1]!.id] : undefined,
       if: guardOf(step.if, [...path, 'if'], names, report),
       input: inputOf(step, index, sources),
-      retry: { ...RETRY },
+      retry: NOT_RETRIED.includes(versionedActionId(step.action)) ? undefined : { ...RETRY },
     });
   });
 }

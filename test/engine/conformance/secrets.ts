@@ -100,7 +100,10 @@ export default function secrets(lab) {
   });
 
   it('finds a secret output by its dotted path, and keeps no outputs if a name finds nothing', async () => {
-    const mint = () => ({ body: { token: 'output-canary-5', scope: 'all' } });
+    const mint = ({ log }) => (
+      log.line('output-canary-5'),
+      { body: { token: 'output-canary-5', scope: 'all' } }
+    );
     const run = await lab.run([probe('dotted', mint, { secretOutputs: ['body.token'] })]);
     expect(run.steps[0].outputs).toEqual({ body: { token: '***', scope: 'all' } });
     const mistyped = await lab.run([probe('a', mint, { secretOutputs: ['token'] })]);
@@ -109,6 +112,7 @@ export default function secrets(lab) {
       error: expect.stringContaining('secretOutputs names "token"'),
     });
     expect(JSON.stringify(mistyped)).not.toMatch(CANARY);
+    expect(await lab.signalbox.logs(mistyped.id)).toMatchObject([{ text: '***\n' }]);
   });
 
   it('masks what the case helpers and a URL make of a secret input', async () => {
