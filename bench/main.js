@@ -70,16 +70,17 @@ async function race(name, engines, url) {
   return engines.map((_, index) => median(turns.map((turn) => turn[index])));
 }
 
-async function compare(title, names, url) {
+async function compare(title, names, { url, peers = PEERS } = {}) {
   if (names.length === 0) return [];
-  heading('llrrrrrl', title, 'Unit', 'Signalbox', ...Object.values(PEERS), 'Against the best peer', 'Target');
+  const columns = ['Signalbox', ...Object.values(peers), 'Against the best peer'];
+  heading(`ll${'r'.repeat(columns.length)}l`, title, 'Unit', ...columns, 'Target');
   return samples(names.length, async (index) => {
     const name = names[index];
     const { title: about, unit, moreIsBetter, target, httpTarget } = WORKLOADS[name];
     const overHttp = httpTarget !== undefined && !url;
     const [ours, ...others] = await race(
       name,
-      ['signalbox', ...Object.keys(PEERS), ...(overHttp ? ['signalbox-http'] : [])],
+      ['signalbox', ...Object.keys(peers), ...(overHttp ? ['signalbox-http'] : [])],
       url,
     );
     const http = overHttp ? others.pop() : undefined;
@@ -89,8 +90,8 @@ async function compare(title, names, url) {
     };
     report(`${name}: ${about}`, ours, target);
     if (overHttp) report(`${name} through HTTP`, http, httpTarget);
-    const peers = Object.fromEntries(Object.values(PEERS).map((peer, place) => [peer, others[place]]));
-    const figures = { Signalbox: ours, ...(overHttp && { 'Signalbox through HTTP': http }), ...peers };
+    const theirs = Object.fromEntries(Object.values(peers).map((peer, place) => [peer, others[place]]));
+    const figures = { Signalbox: ours, ...(overHttp && { 'Signalbox through HTTP': http }), ...theirs };
     return { label: `${name}: ${about}`, unit, moreIsBetter, figures };
   });
 }
@@ -99,7 +100,9 @@ async function compareWithDelay() {
   const proxy = spawn(process.execPath, [pathOf('delay-proxy.js'), trialUrl.port]);
   try {
     const url = Object.assign(new URL(trialUrl), { port: Number(String(await once(proxy.stdout, 'data'))) });
-    await compare('With 2 ms of delay to the database', ['A', 'B'], url);
+    // The others make a round trip for each step, and would take minutes.
+    const peers = { 'pg-boss': PEERS['pg-boss'] };
+    await compare('With 2 ms of delay to the database', ['A', 'B'], { url, peers });
   } finally {
     proxy.kill();
   }

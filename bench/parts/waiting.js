@@ -13,7 +13,7 @@ import {
 } from '../part.js';
 import { startServer } from '../server.js';
 
-const [RUNS, SETTLE_SECONDS, IDLE_SECONDS, TIMERS] = isQuick ? [2000, 0.5, 1, 200] : [100_000, 30, 20, 1000];
+const [RUNS, SETTLE_SECONDS, IDLE_SECONDS, TIMERS] = isQuick ? [2000, 0.5, 1, 200] : [100_000, 60, 60, 1000];
 const LIST = 1000;
 
 const after = { id: 'then', action: 'work', after: ['first'], input: { note: '{{inputs.note}}' } };

@@ -12,9 +12,7 @@ const command = z.string().min(1).optional().describe("Default: the language's u
 
 const input = inRepository({
   type: keyword('github-actions', 'gitlab-ci').describe('Gitea runs `github-actions` too'),
-  language: keyword(...LANGUAGES)
-    .default('node')
-    .describe('Default: node'),
+  language: keyword(...LANGUAGES).default('node'),
   buildCommand: command,
   testCommand: command,
   ...starterFields,

@@ -39,9 +39,7 @@ export const approvalInput = z.strictObject({
     .default([])
     .describe('Globs: which of the `files` of the steps before it approvers are shown'),
   timeout: duration.optional().describe('Default: none'),
-  onTimeout: keyword('deny', 'approve')
-    .default('deny')
-    .describe('What no answer in time means. Default: deny'),
+  onTimeout: keyword('deny', 'approve').default('deny').describe('What no answer in time means'),
 });
 
 export const voteSchema = z.object({

@@ -52,9 +52,7 @@ export const headers = z.record(headerName, headerValue).optional();
 export const httpInput = z
   .strictObject({
     ...targetFields,
-    method: keyword('GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS')
-      .default('GET')
-      .describe('Default: GET'),
+    method: keyword('GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS').default('GET'),
     headers,
     query: z
       .record(z.string(), json)

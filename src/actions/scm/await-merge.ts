@@ -14,9 +14,7 @@ export const awaitMerge = defineAction({
   input: inRepository({
     number: z.int().min(1),
     every: duration.default('30s').describe('How often to look'),
-    ifClosed: keyword('fail', 'succeed')
-      .default('fail')
-      .describe('For one that is closed unmerged. Default: fail'),
+    ifClosed: keyword('fail', 'succeed').default('fail').describe('For one that is closed unmerged'),
   }),
   output: z.object({ merged: z.boolean(), mergeCommitSha: z.string().nullable(), url: z.string() }),
   repeatable: true,

@@ -12,12 +12,12 @@ import { isOwn, noteAsOwn } from './made-repositories.ts';
 const input = inRepository({
   visibility: keyword(...VISIBILITIES)
     .default('private')
-    .describe('Where there is no `internal`, that is private. Default: private'),
+    .describe('Where there is no `internal`, that is private'),
   description: z.string().default(''),
   initWithReadme: z.boolean().default(false),
   ifExists: keyword('fail', 'reuse')
     .default('fail')
-    .describe('For one that has commits, and that this run did not make. Default: fail'),
+    .describe('For one that has commits, and that this run did not make'),
 });
 type Input = z.output<typeof input>;
 
