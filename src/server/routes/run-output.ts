@@ -100,8 +100,9 @@ export const runOutputRoutes = [
       const row = await runFor(call, 'view');
       const { graph } = (await call.service.engine.workflows.byId(row.workflow_id)).plan;
       const { step, item } = stepNameIn(graph, call.params.step);
-      if (!graph.byId.has(step))
+      if (!graph.byId.has(step)) {
         throw new SignalboxError('not-found', unknown('step', step, graph.byId.keys()));
+      }
       return sendLogs(call, row, { step, item, attempt: call.query.attempt });
     },
   }),
