@@ -20,20 +20,16 @@ for (const mark of MARKS) {
       await sleep(50);
     }
   })();
-  const before = launched;
-  const time = await timed(async () => {
-    for (; launched < mark; launched += LIST) {
-      await server.call(
-        'POST',
-        'runs',
-        range(LIST, (index) => ordinaryLaunch(launched + index + 1)),
-      );
-      await server.allEnded();
-    }
-  });
+  for (; launched < mark; launched += LIST) {
+    await server.call(
+      'POST',
+      'runs',
+      range(LIST, (index) => ordinaryLaunch(launched + index + 1)),
+    );
+    await server.allEnded();
+  }
   await asking;
-  figure(`Up to ${mark.toLocaleString('en')} stored runs: runs a second`, ((mark - before) * 1000) / time);
-  figure('The longest wait for a request, ms', longest);
+  figure(`Up to ${mark.toLocaleString('en')} stored runs: the longest wait for a request, ms`, longest);
   figure('MB on the disk', parseInt(execFileSync('du', ['-sm', folder], { encoding: 'utf8' })));
 }
 await server.stop();

@@ -115,8 +115,6 @@ function learnSecretOutputs(
   run.masker.add(secrets);
   const absent = step.secretOutputs!.find((_, index) => found[index]!.length === 0);
   if (absent !== undefined && status === 'succeeded' && !run.state.plan.registry.isRehearsal) {
-    // Any of these may be the one that was meant, and the step's log is yet to be let out.
-    run.masker.add(textsIn([outputs ?? null, artifacts ?? null]));
     throw new Error(`secretOutputs names "${absent}", which is neither an output nor an artifact`);
   }
   return secrets;

@@ -73,7 +73,8 @@ export function nextFirings(
   count: number,
 ): number[] {
   if (timezone === undefined || isForEveryHour(pattern)) {
-    return new Cron(pattern, { timezone: timezone ?? 'UTC' })
+    // Naming a zone, even UTC, makes the library many times slower.
+    return new Cron(pattern, timezone === undefined ? { utcOffset: 0 } : { timezone })
       .nextRuns(count, new Date(after))
       .map((instant) => instant.getTime());
   }

@@ -5,6 +5,7 @@ import type { Logger } from '../action.ts';
 const LONGEST_LINE = 64 * 1024;
 const HEAD_BYTES = LIMITS.logBytes * 0.8;
 const TAIL_BYTES = LIMITS.logBytes - HEAD_BYTES - 1024;
+const DROPPED = 'The output is left out: the result was refused, so its secrets cannot be masked\n';
 
 export interface LogSinks {
   /** Gets the head as it comes, and the tail at the end. */
@@ -43,13 +44,14 @@ export class AttemptLog implements Logger {
     if (this.unfinished.length > LONGEST_LINE + 2 * this.masker.longest) this.passPartOfLine();
   };
 
-  close(): void {
+  /** After a result that was refused, its secret outputs may be unknown, so what was withheld is dropped. */
+  close(isResultRefused: boolean): void {
     if (this.unfinished) this.write('\n');
     this.isClosed = true;
     const gap = this.droppedBytes > 0 ? [`… ${this.droppedBytes} bytes of output are left out here …\n`] : [];
     const rest = [...this.withheld, ...gap, ...this.tail.map(({ text }) => text)].join('');
     if (rest === '') return;
-    const masked = this.withholds ? this.masker.text(rest) : rest;
+    const masked = !this.withholds ? rest : isResultRefused ? DROPPED : this.masker.text(rest);
     if (this.withholds) this.sinks.show(masked);
     this.sinks.store(masked);
   }

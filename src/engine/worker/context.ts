@@ -160,8 +160,8 @@ export class Context implements ActionContext {
   }
 
   /** Undefined when nothing was logged, so that there is nothing to wait for. */
-  closeLog(): Promise<void> | undefined {
-    this.#log?.close();
+  closeLog(isResultRefused: boolean): Promise<void> | undefined {
+    this.#log?.close(isResultRefused);
     return this.#log && this.#services.logs.flush(this.run.id);
   }
 }

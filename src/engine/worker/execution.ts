@@ -181,7 +181,7 @@ export class Execution {
     // What an aborted handler made is kept, so that later steps can clean it up.
     const { outputs, artifacts, files, secrets } = accepted as Partial<Result>;
     const report = this.abortedWith ? { ...this.abortedWith, outputs, artifacts, files, secrets } : accepted;
-    const logStored = this.context.closeLog();
+    const logStored = this.context.closeLog(accepted.status !== given.status);
     if (logStored) void logStored.then(() => this.onReport(this, report));
     else this.onReport(this, report);
   }

@@ -112,7 +112,9 @@ export default function secrets(lab) {
       error: expect.stringContaining('secretOutputs names "token"'),
     });
     expect(JSON.stringify(mistyped)).not.toMatch(CANARY);
-    expect(await lab.signalbox.logs(mistyped.id)).toMatchObject([{ text: '***\n' }]);
+    expect(await lab.signalbox.logs(mistyped.id)).toMatchObject([
+      { text: expect.stringMatching(/^The output is left out[^\n]*\n$/) },
+    ]);
   });
 
   it('masks what the case helpers and a URL make of a secret input', async () => {
