@@ -67,6 +67,19 @@ describeWith('Chromium', 'the administration and information pages', () => {
   });
 
   describe('for an administrator', () => {
+    it('show a long list in parts', async () => {
+      const triggers = Array.from({ length: 51 }, (_, minute) => ({ cron: `${minute} 0 29 2 *` }));
+      for (const name of ['many', 'more']) {
+        await ui.admin.apply(workflow([setStep('a')], { name, triggers }));
+        onTestFinished(() => ui.admin.ok('DELETE', `workflows/${name}`));
+      }
+      const page = await ui.open('operator', '/triggers');
+      await button(page, 'Show more').waitFor();
+      expect(await page.locator('tbody tr').count()).toBe(100);
+      await button(page, 'Show more').click();
+      await page.locator('tbody tr').nth(100).waitFor();
+    });
+
     it('show triggers, and pause one by keyboard', async () => {
       const page = await ui.open('operator', '/triggers', {
         permissions: ['clipboard-read', 'clipboard-write'],

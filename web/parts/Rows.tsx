@@ -1,7 +1,9 @@
 import { Button, Center, Paper, Table, VisuallyHidden } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Pages } from '../api/queries.ts';
 import { Loaded } from './Loaded.tsx';
+
+const ROWS_AT_A_TIME = 100;
 
 export interface Column<Row> {
   title: string;
@@ -34,9 +36,11 @@ export function More({ query: { more, isLoadingMore } }: { query: Partial<Pages<
   );
 }
 
-/** A list from the server, as a table. */
+/** A list from the server, as a table. One that came whole is also shown in parts, since drawing it takes long. */
 export function Rows<Row>({ label, query, columns: given, keyOf, empty }: Props<Row>): ReactNode {
   const columns = given.filter((column) => column !== false);
+  const [count, setCount] = useState(ROWS_AT_A_TIME);
+  const shown = 'more' in query ? Infinity : count;
   const marks = ({ minor, actions }: Column<Row>): object => ({
     'data-minor': minor,
     'data-actions': actions,
@@ -60,7 +64,7 @@ export function Rows<Row>({ label, query, columns: given, keyOf, empty }: Props<
                   </Table.Tr>
                 </thead>
                 <Table.Tbody>
-                  {rows.map((row) => (
+                  {rows.slice(0, shown).map((row) => (
                     <Table.Tr key={keyOf(row)}>
                       {columns.map((column) => (
                         <Table.Td key={column.title} {...marks(column)}>
@@ -72,7 +76,7 @@ export function Rows<Row>({ label, query, columns: given, keyOf, empty }: Props<
                 </Table.Tbody>
               </Table>
             </Paper>
-            <More query={query} />
+            <More query={rows.length > shown ? { more: () => setCount(count + ROWS_AT_A_TIME) } : query} />
           </>
         )
       }
